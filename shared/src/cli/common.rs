@@ -1,0 +1,69 @@
+//! The flags that every command has.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ColorChoice};
+
+use super::values;
+use crate::report::{Display, Format};
+use crate::source::Options;
+
+#[derive(Args, Debug)]
+pub struct CommonFlags {
+    /// ResourceManager: host, host:port or any URL of its web UI [default: YARN_RM, then yarn-site.xml]
+    #[arg(long, value_name = "URL[,URL]", help_heading = "Cluster")]
+    rm: Option<String>,
+    /// Hadoop configuration directory [default: YARN_CONF_DIR, HADOOP_CONF_DIR, $HADOOP_HOME/etc/hadoop, /etc/hadoop/conf]
+    #[arg(long, value_name = "DIR", help_heading = "Cluster")]
+    conf: Option<PathBuf>,
+    /// Use the built-in recording of a real ResourceManager
+    #[arg(long, help_heading = "Cluster")]
+    demo: bool,
+    /// Whose job it is [default: HADOOP_USER_NAME, then the login name]
+    #[arg(short, long, value_name = "NAME", value_parser = values::name, help_heading = "Cluster")]
+    user: Option<String>,
+    /// Give up on the cluster after this long
+    #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = values::timeout, help_heading = "Cluster")]
+    timeout: Duration,
+    /// Trust the certificate authorities in this PEM file instead of the system's
+    #[arg(long, value_name = "FILE", help_heading = "Cluster")]
+    cacert: Option<PathBuf>,
+    /// Do not verify the ResourceManager's certificate
+    #[arg(long, help_heading = "Cluster")]
+    insecure: bool,
+
+    /// Output format
+    #[arg(short, long, value_name = "FORMAT", default_value = "table", help_heading = "Output")]
+    output: Format,
+    /// When to use colour; auto also honours NO_COLOR
+    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
+    color: ColorChoice,
+    /// Print no answer; only set the exit status
+    #[arg(long, help_heading = "Output")]
+    quiet: bool,
+    /// Print each request and its time to stderr
+    #[arg(short, long, help_heading = "Output")]
+    verbose: bool,
+    /// Say what a limit means and how to lift it, and exit
+    #[arg(long, value_name = "ID", help_heading = "Output")]
+    pub(crate) explain: Option<String>,
+}
+
+impl CommonFlags {
+    pub(crate) fn source(&self) -> Options {
+        Options {
+            demo: self.demo,
+            rm: self.rm.clone(),
+            conf: self.conf.clone(),
+            user: self.user.clone(),
+            timeout: self.timeout,
+            cacert: self.cacert.clone(),
+            insecure: self.insecure,
+        }
+    }
+
+    pub(crate) fn display(&self) -> Display {
+        Display { format: self.output, color: self.color, quiet: self.quiet, verbose: self.verbose }
+    }
+}

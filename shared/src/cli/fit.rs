@@ -1,0 +1,126 @@
+//! The flags of `yarn-fit`.
+
+use clap::{Parser, ValueEnum};
+
+use super::common::CommonFlags;
+use super::values::{self, Size};
+use crate::error::{Error, Result};
+use crate::model::{Calculator, Caller};
+use crate::report::FitOptions;
+use crate::schedule::Job;
+
+const AFTER_HELP: &str = "\
+Examples:
+  yarn-fit --mem 8g --count 10
+  yarn-fit --queue ml --mem 16g --vcores 4 --resource yarn.io/gpu=1 --count 4
+  yarn-fit --mem 8g --count 10 -o json | jq .max_containers
+  yarn-fit --demo --queue etl --mem 8g --count 10
+
+Exit status:
+  0  the job fits
+  1  it does not, or may not
+  2  no answer: bad usage, bad input or no ResourceManager";
+
+/// Will this job get its containers now? Predicts how many YARN would grant, and which limit stops the rest.
+#[derive(Parser, Debug)]
+#[command(name = "yarn-fit", version, after_help = AFTER_HELP, max_term_width = 120, arg_required_else_help = true)]
+pub struct FitFlags {
+    /// Memory of each container, overhead included: 8g, 1.5g, 8192m; a bare number is MB
+    #[arg(short, long, value_name = "SIZE", value_parser = values::container_size, allow_hyphen_values = true)]
+    #[arg(required_unless_present = "explain", help_heading = "Job")]
+    mem: Option<Size>,
+    /// How many containers, not counting the application master (AM)
+    #[arg(short = 'n', long, value_name = "N", default_value = "1", value_parser = values::count)]
+    #[arg(allow_negative_numbers = true, help_heading = "Job")]
+    count: u64,
+    /// Vcores of each container [default: 1]
+    #[arg(long, value_name = "N", value_parser = values::vcores, allow_negative_numbers = true, help_heading = "Job")]
+    vcores: Option<i64>,
+    /// Another resource of each container, such as yarn.io/gpu=1; may be repeated
+    #[arg(long, value_name = "NAME=N", value_parser = values::resource, help_heading = "Job")]
+    resource: Vec<(String, i64)>,
+    /// Queue to submit to [default: the one that YARN's placement rules choose]
+    #[arg(short, long, value_parser = values::name, help_heading = "Job")]
+    queue: Option<String>,
+    /// Node label of the containers [default: the queue's]
+    #[arg(long, value_parser = values::name, help_heading = "Job")]
+    label: Option<String>,
+    /// Memory of the AM; 0 for one that runs outside the cluster [default: 1g]
+    #[arg(long, value_name = "SIZE", value_parser = values::size, allow_hyphen_values = true, help_heading = "Job")]
+    am_mem: Option<Size>,
+    /// Vcores of the AM [default: 1]
+    #[arg(long, value_name = "N", value_parser = values::vcores, allow_negative_numbers = true, help_heading = "Job")]
+    am_vcores: Option<i64>,
+    /// Node label of the AM [default: the cluster's label for AMs, then --label]
+    #[arg(long, value_name = "LABEL", value_parser = values::name, help_heading = "Job")]
+    am_label: Option<String>,
+    /// Name of the application, for placement rules that look at it
+    #[arg(long, value_name = "NAME", help_heading = "Job")]
+    app_name: Option<String>,
+
+    /// What the Capacity Scheduler counts [default: inferred]
+    #[arg(long, value_name = "KIND", help_heading = "Cluster")]
+    calculator: Option<CalculatorName>,
+    /// The cluster grows on demand (EMR, Dataproc): say how many more nodes the job needs
+    #[arg(long, help_heading = "Cluster")]
+    pub(crate) elastic: bool,
+    /// Add a table of the nodes and their room
+    #[arg(long, help_heading = "Output")]
+    nodes: bool,
+
+    #[command(flatten)]
+    pub(crate) common: CommonFlags,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum CalculatorName {
+    #[value(alias = "default", alias = "memory-only", alias = "DefaultResourceCalculator")]
+    Memory,
+    #[value(alias = "drf", alias = "DominantResourceCalculator")]
+    Dominant,
+}
+
+impl FitFlags {
+    pub(crate) fn job(&self, owner: Caller) -> Result<Job> {
+        let memory = self
+            .mem
+            .as_ref()
+            .ok_or_else(|| Error::new("no container size was given").help("pass --mem, as in --mem 8g"))?;
+        Ok(Job {
+            owner,
+            queue: self.queue.clone(),
+            name: self.app_name.clone(),
+            count: self.count,
+            memory_mb: memory.mb,
+            vcores: self.vcores.unwrap_or(1),
+            others: self.resource.iter().filter(|(_, value)| *value > 0).cloned().collect(),
+            label: self.label.clone(),
+            am_memory_mb: self.am_mem.as_ref().map_or(1024, |size| size.mb),
+            am_vcores: self.am_vcores.unwrap_or(1),
+            am_label: self.am_label.clone(),
+        })
+    }
+
+    pub(crate) fn resource_names(&self) -> Vec<&str> {
+        self.resource.iter().map(|(name, _)| name.as_str()).collect()
+    }
+
+    pub(crate) fn calculator(&self) -> Option<Calculator> {
+        self.calculator.map(|name| match name {
+            CalculatorName::Memory => Calculator::Memory,
+            CalculatorName::Dominant => Calculator::Dominant,
+        })
+    }
+
+    pub(crate) fn view(&self) -> FitOptions {
+        let default_am = self.am_mem.is_none() && self.am_vcores.is_none();
+        FitOptions { nodes: self.nodes, elastic: self.elastic, default_am }
+    }
+
+    pub(crate) fn size_warnings(&self) -> Vec<String> {
+        let sizes = [("--mem", &self.mem), ("--am-mem", &self.am_mem)].into_iter();
+        let suspect =
+            sizes.filter_map(|(flag, size)| Some((flag, size.as_ref().filter(|size| size.looks_like_gigabytes())?)));
+        suspect.map(|(flag, size)| format!("{flag} {0} is {1} MB; did you mean {0}g?", size.text, size.mb)).collect()
+    }
+}

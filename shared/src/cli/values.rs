@@ -1,0 +1,128 @@
+//! Parsers for flag values. Their errors follow clap's "invalid value 'X' for '--flag':".
+
+use std::time::Duration;
+
+/// YARN keeps memory and vcores in 32 bits on the wire.
+const LARGEST: i64 = i32::MAX as i64;
+
+#[derive(Clone, Debug)]
+pub struct Size {
+    pub mb: i64,
+    pub text: String,
+}
+
+impl Size {
+    /// No JVM starts in so little, so a unit was probably forgotten.
+    pub fn looks_like_gigabytes(&self) -> bool {
+        (1..=128).contains(&self.mb) && !self.text.ends_with(char::is_alphabetic)
+    }
+}
+
+/// Units are binary, and a fraction of a MB is rounded up.
+pub fn size(text: &str) -> Result<Size, String> {
+    let text = text.trim();
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    let unit_mb = match unit.trim().to_ascii_lowercase().as_str() {
+        "k" | "kb" | "ki" | "kib" => Some(1.0 / 1024.0),
+        "" | "m" | "mb" | "mi" | "mib" => Some(1.0),
+        "g" | "gb" | "gi" | "gib" => Some(1024.0),
+        "t" | "tb" | "ti" | "tib" => Some(1024.0 * 1024.0),
+        _ => None,
+    };
+    match (number.parse::<f64>(), unit_mb) {
+        (Ok(number), Some(unit_mb)) if number * unit_mb <= LARGEST as f64 => {
+            Ok(Size { mb: (number * unit_mb).ceil() as i64, text: text.to_owned() })
+        }
+        (Ok(_), Some(_)) => Err("that is more memory than YARN can express; check the unit".into()),
+        _ if text.starts_with('-') => Err("a size cannot be negative; write it like 8g, 1.5g or 8192m".into()),
+        _ => Err("not a size; write it like 8g, 1.5g or 8192m".into()),
+    }
+}
+
+pub fn container_size(text: &str) -> Result<Size, String> {
+    size(text).and_then(|size| if size.mb > 0 { Ok(size) } else { Err("a container needs some memory; try 1g".into()) })
+}
+
+fn whole_number(text: &str, least: i64, most: i64) -> Result<i64, String> {
+    match text.trim().parse::<i128>() {
+        Ok(number) if number < least.into() => Err(format!("it must be {least} or more")),
+        Ok(number) if number > most.into() => Err(format!("it must be at most {most}")),
+        Ok(number) => Ok(number as i64),
+        Err(_) => Err("not a whole number; write it like 10".into()),
+    }
+}
+
+pub fn count(text: &str) -> Result<u64, String> {
+    whole_number(text, 0, LARGEST).map(|count| count as u64)
+}
+
+pub fn vcores(text: &str) -> Result<i64, String> {
+    whole_number(text, 1, LARGEST)
+}
+
+pub fn resource(text: &str) -> Result<(String, i64), String> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=N, like yarn.io/gpu=1")?;
+    match name.trim() {
+        "" => Err("the name is missing; write it like yarn.io/gpu=1".into()),
+        "memory" | "memory-mb" => Err("use --mem for memory".into()),
+        "vcores" => Err("use --vcores for vcores".into()),
+        name => Ok((name.to_owned(), whole_number(value, 0, crate::model::UNLIMITED)?)),
+    }
+}
+
+/// An empty name is nearly always an unset shell variable.
+pub fn name(text: &str) -> Result<String, String> {
+    Some(text.trim().to_owned())
+        .filter(|name| !name.is_empty())
+        .ok_or_else(|| "it is empty; give a name, or leave the flag out".into())
+}
+
+pub fn timeout(text: &str) -> Result<Duration, String> {
+    match humantime::parse_duration(text) {
+        Ok(duration) if duration.is_zero() => Err("it must be longer than zero; try 30s".into()),
+        Ok(duration) => Ok(duration.min(Duration::from_secs(365 * 24 * 3600))),
+        Err(error) => Err(format!("{error}; write it like 30s or 2m")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn sizes_of_the_contract() {
+        for text in ["8g", "8G", "8GB", "8GiB", "8192m", "8192", " 8 gb ", "8388608k"] {
+            assert_eq!(size(text).unwrap().mb, 8192, "{text}");
+        }
+        assert_eq!(size("1.5g").unwrap().mb, 1536);
+        assert_eq!(size("0.1g").unwrap().mb, 103);
+        for text in ["", "g", "8x", "-1g", "1,5g", "1e3", "1.2.3g", "inf", "9999999t", "８g"] {
+            assert!(size(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn only_a_small_bare_number_is_suspect() {
+        let suspect = |text| size(text).unwrap().looks_like_gigabytes();
+        assert!(suspect("8") && suspect("1.5") && suspect("128"));
+        assert!(!suspect("8m") && !suspect("512") && !suspect("0"));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(256))]
+
+        #[test]
+        fn units_agree(gigabytes in 0..100_000_i64) {
+            let mb = |text: String| size(&text).unwrap().mb;
+            prop_assert_eq!(mb(format!("{gigabytes}g")), gigabytes * 1024);
+            prop_assert_eq!(mb(format!("{}", gigabytes * 1024)), gigabytes * 1024);
+        }
+
+        #[test]
+        fn any_text_is_a_size_in_range_or_an_error(text in "[0-9. -]{0,12}\\PC{0,3}") {
+            prop_assert!(size(&text).map_or(true, |size| (0..=LARGEST).contains(&size.mb)));
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! The library behind the `yarn-*` commands. Its public surface is each command's flags and its entry point.
+//!
+//! Data flows one way: `source` gives bytes, `rest` turns them into the `model`, `schedule` reasons
+//! about it, and `report` prints.
+
+mod cli;
+mod command;
+mod error;
+mod model;
+mod report;
+mod rest;
+mod schedule;
+mod source;
+
+pub use cli::FitFlags;
+pub use command::yarn_fit;
+
+/// Property tests repeat exactly, and leave no files behind.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(8088), failure_persistence: None, ..Config::default() }
+}

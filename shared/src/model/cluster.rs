@@ -1,0 +1,148 @@
+//! Everything that the scheduler model reads.
+
+use std::collections::BTreeMap;
+
+use super::{App, Estimate, Placement, Pool, Queue, QueueId, Reservation, ResourceTypes, Resources, Template};
+
+#[derive(Clone, Debug, Default)]
+pub struct Cluster {
+    pub scheduler: Scheduler,
+    pub rules: Rules,
+    pub settings: Settings,
+    pub types: ResourceTypes,
+    pub pools: Vec<Pool>,
+    pub labels: Vec<Label>,
+    pub queues: Vec<Queue>,
+    /// In order of submission.
+    pub apps: Vec<App>,
+    /// False when the caller cannot see every application and its requests.
+    pub apps_complete: bool,
+    pub reservations: Vec<Reservation>,
+    pub placement: Placement,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Scheduler {
+    #[default]
+    Capacity,
+    Fair,
+    Fifo,
+}
+
+/// What the scheduler counts when it compares amounts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Calculator {
+    #[default]
+    Memory,
+    Dominant,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CalculatorSource {
+    /// The Fair and FIFO schedulers have no choice.
+    Fixed,
+    Flag,
+    Inferred,
+    File,
+}
+
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub name: String,
+    /// None when the list of labels cannot be read.
+    pub exclusive: Option<bool>,
+}
+
+/// The ways in which releases schedule differently. The default is the oldest behaviour.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rules {
+    /// Queues show their shares of labelled partitions.
+    pub shows_partitions: bool,
+    /// The user limit steps by the minimum allocation and divides what asking users hold,
+    /// instead of stepping by the request and dividing the queue.
+    pub user_limit_by_usage: bool,
+    /// A queue without a guarantee caps its users at its maximum.
+    pub uncaps_empty_guarantee: bool,
+    /// AM limits hold resource by resource, not by dominant share.
+    pub am_limit_per_resource: bool,
+    /// Queue limits hold resource by resource, and a blocked sibling withholds its headroom.
+    pub queue_limit_per_resource: bool,
+    /// A leaf's own maximum is not rounded down to the minimum allocation.
+    pub exact_leaf_maximum: bool,
+    /// The Capacity Scheduler takes a full path at submission.
+    pub takes_full_paths: bool,
+    /// The Capacity Scheduler has running-app limits.
+    pub limits_running_apps: bool,
+    /// The queues' running-app limits are in the scheduler's reply.
+    pub shows_running_limits: bool,
+    /// A managed leaf takes an application that names it, if a mapping agrees.
+    pub maps_named_leaf: bool,
+    /// A managed leaf ignores the limits on the number of applications.
+    pub managed_leaves_uncounted: bool,
+    /// The Fair Scheduler tests a maximum with the container added, and rounds the AM limit up.
+    pub fair_tests_ahead: bool,
+    /// The Fair Scheduler refuses a request for a resource of which the queue may have none.
+    pub fair_refuses_zero_maximum: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub minimum: Estimate<Resources>,
+    /// The configured largest container, before the largest node caps it.
+    pub maximum: Estimate<Resources>,
+    /// The Fair Scheduler's rounding step.
+    pub increment: Estimate<Resources>,
+    pub calculator: Option<(Calculator, CalculatorSource)>,
+    pub labels_enabled: bool,
+    /// The label that the cluster gives an AM that names none.
+    pub am_label: Option<String>,
+    /// AMs too may borrow non-exclusive partitions.
+    pub ams_borrow: bool,
+    pub preemption: bool,
+    pub acls_enabled: bool,
+    /// The Capacity Scheduler's limit on all applications together.
+    pub max_apps: Option<u64>,
+    /// Whether the scheduler's own file was read, so that what it lacks is known to be unset.
+    pub file_read: bool,
+    pub user_max_running: BTreeMap<String, u64>,
+    pub default_user_max_running: Option<u64>,
+    /// The Fair Scheduler's settings for a queue that is not declared.
+    pub undeclared_queue: Option<Template>,
+}
+
+impl Cluster {
+    /// The queue and its ancestors, from the queue up to the root.
+    pub fn lineage(&self, queue: QueueId) -> impl Iterator<Item = QueueId> + '_ {
+        std::iter::successors(Some(queue), |&id| self.queues[id].parent)
+    }
+
+    pub fn leaves(&self) -> impl Iterator<Item = QueueId> + '_ {
+        (0..self.queues.len()).filter(|&id| self.queues[id].is_leaf)
+    }
+
+    pub fn queue_at(&self, path: &str) -> Option<QueueId> {
+        self.queues.iter().position(|queue| queue.path == path)
+    }
+
+    /// Links the queue into the tree.
+    pub fn add_queue(&mut self, queue: Queue) -> QueueId {
+        let id = self.queues.len();
+        if let Some(parent) = queue.parent {
+            self.queues[parent].children.push(id);
+        }
+        self.queues.push(queue);
+        id
+    }
+
+    pub fn pools_in<'a>(&'a self, partition: &'a str) -> impl Iterator<Item = &'a Pool> {
+        self.pools.iter().filter(move |pool| pool.partition == partition)
+    }
+
+    pub fn total(&self, partition: &str) -> Resources {
+        self.pools_in(partition).map(|pool| pool.total.times(pool.nodes)).sum()
+    }
+
+    pub fn free(&self, partition: &str) -> Resources {
+        self.pools_in(partition).map(|pool| pool.free.non_negative().times(pool.nodes)).sum()
+    }
+}

@@ -1,0 +1,31 @@
+//! A value that cannot always be read from outside the ResourceManager.
+
+/// Which way to settle something hidden, seen from the job.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Lean {
+    Worst,
+    #[default]
+    Likely,
+    Best,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Estimate<T> {
+    pub worst: T,
+    pub likely: T,
+    pub best: T,
+}
+
+impl<T: Copy> Estimate<T> {
+    pub fn exact(value: T) -> Self {
+        Self { worst: value, likely: value, best: value }
+    }
+
+    pub fn pick(&self, lean: Lean) -> T {
+        match lean {
+            Lean::Worst => self.worst,
+            Lean::Likely => self.likely,
+            Lean::Best => self.best,
+        }
+    }
+}

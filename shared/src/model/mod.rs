@@ -1,0 +1,22 @@
+//! A cluster as plain data. Nothing here knows a wire format or a release number.
+
+mod app;
+mod cluster;
+mod estimate;
+mod node;
+mod placement;
+mod queue;
+mod resources;
+mod snapshot;
+
+pub use app::{App, Ask, Wait};
+pub use cluster::{Calculator, CalculatorSource, Cluster, Label, Rules, Scheduler};
+pub use estimate::{Estimate, Lean};
+pub use node::{Node, Pool, Reservation};
+pub use placement::{Action, Fallback, Matcher, Placement, Rule};
+pub use queue::{AutoCreation, FairQueue, Origin, Policy, Queue, QueueId, QueueUser, ROOT, Share, Template};
+pub use resources::{MEMORY, ResourceTypes, Resources, UNLIMITED, VCORES};
+pub use snapshot::{Caller, FileUse, Gap, Snapshot};
+
+/// The partition of the nodes that carry no label.
+pub const NO_LABEL: &str = "";

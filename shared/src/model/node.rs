@@ -1,0 +1,55 @@
+//! Nodes, one by one for people and in pools for arithmetic.
+
+use std::collections::BTreeMap;
+
+use super::Resources;
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// Host and port.
+    pub id: String,
+    pub rack: String,
+    pub state: String,
+    pub health: String,
+    pub partition: String,
+    pub containers: u64,
+    pub total: Resources,
+    /// Vcores go negative where the scheduler does not count them.
+    pub free: Resources,
+}
+
+impl Node {
+    pub fn is_usable(&self) -> bool {
+        self.state == "RUNNING"
+    }
+}
+
+/// Usable nodes that the scheduler cannot tell apart.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pool {
+    pub partition: String,
+    pub total: Resources,
+    pub free: Resources,
+    pub nodes: u64,
+}
+
+impl Pool {
+    pub fn group(nodes: &[Node]) -> Vec<Pool> {
+        let mut counts = BTreeMap::new();
+        for node in nodes.iter().filter(|node| node.is_usable()) {
+            *counts.entry((&node.partition, node.total, node.free)).or_default() += 1;
+        }
+        let pools = counts.into_iter();
+        pools
+            .map(|((partition, total, free), nodes)| Pool { partition: partition.clone(), total, free, nodes })
+            .collect()
+    }
+}
+
+/// Nodes kept closed until a container of `size` fits. The ResourceManager does not say which.
+#[derive(Clone, Debug)]
+pub struct Reservation {
+    pub partition: String,
+    pub size: Resources,
+    pub nodes: u64,
+}

@@ -1,0 +1,50 @@
+//! One look at a cluster: what was seen, by whom, and what could not be read.
+
+use std::time::SystemTime;
+
+use super::{Cluster, Node};
+
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    /// Where it came from, for people.
+    pub origin: String,
+    /// For display only.
+    pub release: String,
+    pub taken: SystemTime,
+    pub caller: Caller,
+    pub cluster: Cluster,
+    /// Every node, usable or not.
+    pub nodes: Vec<Node>,
+    pub file: FileUse,
+    pub gaps: Vec<Gap>,
+}
+
+/// Whom the question is about.
+#[derive(Clone, Debug, Default)]
+pub struct Caller {
+    pub user: String,
+    /// The primary group first. None when they cannot be looked up.
+    pub groups: Option<Vec<String>>,
+    /// Whether `groups` is the ResourceManager's own mapping, and not this host's.
+    pub groups_from_cluster: bool,
+}
+
+/// What became of the scheduler's own configuration file.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FileUse {
+    Absent,
+    Used { path: String },
+    Ignored { path: String, reason: String },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Gap {
+    /// The ResourceManager's configuration cannot be read.
+    Configuration { reason: String },
+    /// Some or all applications are hidden from the caller.
+    Apps,
+    /// The model was not run against this line of releases.
+    UntestedRelease,
+    /// The cluster counts more resources than the model has room for.
+    ResourceTypes { dropped: Vec<String> },
+}

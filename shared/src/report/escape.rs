@@ -1,0 +1,52 @@
+//! Keeps text from the cluster from acting on a terminal or splitting a row.
+
+/// Control characters, and those that reorder or break the text around them.
+fn is_active(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+pub fn terminal(text: &str) -> String {
+    text.chars().fold(String::with_capacity(text.len()), |mut safe, c| {
+        if is_active(c) {
+            safe.extend(c.escape_default())
+        } else {
+            safe.push(c)
+        }
+        safe
+    })
+}
+
+/// A backslash is doubled, so that the escapes can be undone.
+pub fn tsv(text: &str) -> String {
+    terminal(&text.replace('\\', "\\\\"))
+}
+
+/// JSON may carry these raw, and is often printed to a terminal. Its own line breaks stay.
+pub fn json(document: &str) -> String {
+    document.chars().fold(String::with_capacity(document.len()), |mut safe, c| {
+        if is_active(c) && c != '\n' {
+            safe.push_str(&format!("\\u{:04x}", u32::from(c)))
+        } else {
+            safe.push(c)
+        }
+        safe
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(256))]
+
+        #[test]
+        fn nothing_active_gets_through_and_json_keeps_its_value(text in "[\\x00-\\xa0\u{202e}\u{2028}é]{0,20}") {
+            prop_assert!(!super::terminal(&text).contains(super::is_active));
+            prop_assert!(!super::tsv(&text).contains(super::is_active));
+            let document = super::json(&serde_json::to_string(&text).unwrap());
+            prop_assert!(!document.contains(super::is_active));
+            prop_assert_eq!(serde_json::from_str::<String>(&document).unwrap(), text);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Text for a terminal: escaped, wrapped to its width, and coloured.
+
+use owo_colors::{OwoColorize, Style};
+use tabled::builder::Builder;
+use tabled::settings::object::Columns;
+use tabled::settings::{Alignment, Padding};
+use textwrap::core::display_width;
+
+use super::escape;
+
+const GAP: usize = 2;
+/// Keeps a unit on the line of its number.
+const GLUE: char = '\u{a0}';
+/// A column is not squeezed below this; the table overflows instead.
+const NARROWEST: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Strong,
+    Dim,
+    Good,
+    Doubt,
+    Bad,
+}
+
+pub struct Column {
+    pub title: String,
+    pub right: bool,
+    /// Whether it may wrap when the table is too wide.
+    pub wraps: bool,
+}
+
+impl Column {
+    pub fn text(title: &str) -> Self {
+        Self { title: title.to_owned(), right: false, wraps: true }
+    }
+
+    pub fn word(title: &str) -> Self {
+        Self { wraps: false, ..Self::text(title) }
+    }
+
+    pub fn number(title: &str) -> Self {
+        Self { right: true, ..Self::word(title) }
+    }
+}
+
+pub struct Screen {
+    width: usize,
+    text: String,
+}
+
+impl Screen {
+    pub fn new(width: Option<usize>) -> Self {
+        Self { width: width.unwrap_or(1 << 20).max(2 * NARROWEST), text: String::new() }
+    }
+
+    pub fn finish(self) -> String {
+        self.text
+    }
+
+    pub fn blank(&mut self) {
+        self.text.push('\n');
+    }
+
+    pub fn paragraph(&mut self, tone: Tone, text: &str) {
+        for line in wrap(&escape::terminal(text), self.width, false) {
+            self.text += &(paint(&line, tone) + "\n");
+        }
+    }
+
+    /// Text with a hanging indent behind a label.
+    pub fn labelled(&mut self, label: &str, tone: Tone, text: &str) {
+        let indent = display_width(label) + 1;
+        for (number, line) in wrap(&escape::terminal(text), self.width - indent, false).iter().enumerate() {
+            let lead = if number == 0 { paint(label, tone) + " " } else { " ".repeat(indent) };
+            self.text += &format!("{lead}{line}\n");
+        }
+    }
+
+    pub fn table(&mut self, columns: &[Column], rows: Vec<(Tone, Vec<String>)>) {
+        let header = (Tone::Dim, columns.iter().map(|column| column.title.clone()).collect());
+        let escaped = |(tone, cells): (Tone, Vec<String>)| {
+            (tone, cells.iter().map(|cell| escape::terminal(cell)).collect::<Vec<_>>())
+        };
+        let rows: Vec<_> = [header].into_iter().chain(rows).map(escaped).collect();
+        let widths = self.widths(columns, &rows);
+
+        let mut builder = Builder::default();
+        for (tone, cells) in &rows {
+            let cell = |(text, &width): (&String, &usize)| {
+                wrap(text, width, true).iter().map(|line| paint(line, *tone)).collect::<Vec<_>>().join("\n")
+            };
+            builder.push_record(cells.iter().zip(&widths).map(cell));
+        }
+        let mut table = builder.build();
+        table.with(tabled::settings::Style::empty()).with(Padding::new(0, GAP, 0, 0));
+        for (position, _) in columns.iter().enumerate().filter(|(_, column)| column.right) {
+            table.modify(Columns::one(position), Alignment::right());
+        }
+        for line in table.to_string().lines() {
+            self.text += line.trim_end();
+            self.blank();
+        }
+    }
+
+    /// Takes from the widest column that may wrap until the table fits.
+    fn widths(&self, columns: &[Column], rows: &[(Tone, Vec<String>)]) -> Vec<usize> {
+        let natural =
+            |position: usize| rows.iter().map(|(_, cells)| display_width(&cells[position])).max().unwrap_or(0);
+        let mut widths: Vec<_> = (0..columns.len()).map(natural).collect();
+        let excess = (widths.iter().sum::<usize>() + GAP * (columns.len() - 1)).saturating_sub(self.width);
+        for _ in 0..excess {
+            let yielding = widths.iter_mut().zip(columns).filter(|(width, column)| column.wraps && **width > NARROWEST);
+            let Some(widest) = yielding.map(|(width, _)| width).max() else { break };
+            *widest -= 1;
+        }
+        widths
+    }
+}
+
+/// Breaks at spaces only, so that flags, paths and properties stay whole wherever there is room.
+fn wrap(text: &str, width: usize, break_words: bool) -> Vec<String> {
+    let options = textwrap::Options::new(width.max(1))
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .break_words(break_words);
+    let glued = ["MiB", "GiB", "TiB", "vcore"]
+        .iter()
+        .fold(text.to_owned(), |text, unit| text.replace(&format!(" {unit}"), &format!("{GLUE}{unit}")));
+    textwrap::wrap(&glued, options).into_iter().map(|line| line.replace(GLUE, " ")).collect()
+}
+
+fn paint(text: &str, tone: Tone) -> String {
+    let style = match tone {
+        Tone::Plain => return text.to_owned(),
+        _ if text.is_empty() => return String::new(),
+        Tone::Strong => Style::new().bold(),
+        Tone::Dim => Style::new().dimmed(),
+        Tone::Good => Style::new().green().bold(),
+        Tone::Doubt => Style::new().yellow().bold(),
+        Tone::Bad => Style::new().red().bold(),
+    };
+    text.style(style).to_string()
+}

@@ -1,0 +1,71 @@
+//! `/nodes`.
+
+use serde::Deserialize;
+
+use super::wire::{self, Amount, List, Wrapped};
+use crate::model::{MEMORY, Node, ResourceTypes, VCORES};
+
+#[derive(Deserialize)]
+pub struct Reply {
+    /// Absent on 3.5 when there are none.
+    #[serde(default)]
+    nodes: Wrapped<WireNode>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WireNode {
+    id: String,
+    state: String,
+    #[serde(default)]
+    rack: String,
+    #[serde(default)]
+    health_report: String,
+    #[serde(default)]
+    node_labels: List<String>,
+    #[serde(default)]
+    num_containers: i64,
+    #[serde(default, rename = "usedMemoryMB")]
+    used_memory: i64,
+    #[serde(default, rename = "availMemoryMB")]
+    free_memory: i64,
+    #[serde(default)]
+    used_virtual_cores: i64,
+    #[serde(default)]
+    available_virtual_cores: i64,
+    used_resource: Option<Amount>,
+    available_resource: Option<Amount>,
+    /// The only size that a node out of service still shows.
+    total_resource: Option<Amount>,
+}
+
+impl Reply {
+    pub fn resource_names(&self) -> impl Iterator<Item = &str> {
+        let amounts = self.nodes.0.iter().filter_map(|node| node.available_resource.as_ref());
+        amounts.flat_map(|amount| amount.others.iter().map(|(name, _)| name.as_str()))
+    }
+
+    /// Only a scheduler that is `partitioned` pays heed to labels.
+    pub fn into_model(self, types: &ResourceTypes, partitioned: bool) -> Vec<Node> {
+        let convert = |amount: Option<Amount>| amount.unwrap_or_default().to_model(types);
+        let nodes = self.nodes.0.into_iter().map(|node| {
+            let used = convert(node.used_resource).with(MEMORY, node.used_memory).with(VCORES, node.used_virtual_cores);
+            let free = convert(node.available_resource)
+                .with(MEMORY, node.free_memory)
+                .with(VCORES, node.available_virtual_cores);
+            Node {
+                id: node.id,
+                rack: node.rack,
+                state: node.state,
+                health: node.health_report,
+                partition: node.node_labels.0.into_iter().next().filter(|_| partitioned).unwrap_or_default(),
+                containers: wire::count(node.num_containers),
+                total: if (used + free).is_none() { convert(node.total_resource) } else { used + free },
+                free,
+            }
+        });
+        let mut nodes: Vec<_> = nodes.collect();
+        nodes.sort_by(|a, b| a.id.cmp(&b.id));
+        nodes
+    }
+}

@@ -1,0 +1,92 @@
+//! The only place that knows release numbers.
+
+use serde::Deserialize;
+
+use crate::error::{Error, Result};
+use crate::model::Rules;
+use crate::source::{Request, Source};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Release(pub u32, pub u32);
+
+const TESTED: [Release; 6] =
+    [Release(2, 7), Release(2, 10), Release(3, 1), Release(3, 3), Release(3, 4), Release(3, 5)];
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Reply {
+    cluster_info: Info,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Info {
+    resource_manager_version: String,
+}
+
+/// The version as the ResourceManager states it. This is also the proof that it is one.
+pub fn read(source: &dyn Source) -> Result<String> {
+    let body = source.ask(Request::Info)?;
+    serde_json::from_slice::<Reply>(&body).map(|reply| reply.cluster_info.resource_manager_version).map_err(|_| {
+        let found = match body.trim_ascii_start().first() {
+            Some(b'<') => "a web page",
+            Some(b'{') => "other JSON",
+            Some(_) => "plain text",
+            None => "nothing",
+        };
+        Error::new(format!("{} is not a ResourceManager", source.origin()))
+            .tried([format!("{}: answered with {found}", source.describe(Request::Info))])
+            .help("give the address of the ResourceManager's web UI; its port is 8088, or 8090 with TLS")
+    })
+}
+
+impl Release {
+    /// Vendors append to the Apache number, as in `3.1.1.7.1.9.0-387`. What cannot be read counts as newest.
+    pub fn parse(version: &str) -> Self {
+        let mut numbers = version.split(|c: char| !c.is_ascii_digit()).map(str::parse);
+        match (numbers.next(), numbers.next()) {
+            (Some(Ok(major)), Some(Ok(minor))) => Self(major, minor),
+            _ => Self(u32::MAX, 0),
+        }
+    }
+
+    pub fn is_tested(self) -> bool {
+        TESTED.contains(&self)
+    }
+
+    pub fn rules(self) -> Rules {
+        Rules {
+            shows_partitions: self >= Self(2, 8),
+            user_limit_by_usage: self >= Self(2, 8),
+            uncaps_empty_guarantee: self >= Self(3, 4),
+            am_limit_per_resource: self >= Self(3, 3),
+            queue_limit_per_resource: self >= Self(2, 8),
+            exact_leaf_maximum: self >= Self(3, 4),
+            takes_full_paths: self >= Self(3, 3),
+            limits_running_apps: self >= Self(3, 3),
+            shows_running_limits: self >= Self(3, 4),
+            maps_named_leaf: self < Self(3, 4),
+            managed_leaves_uncounted: self >= Self(3, 4),
+            fair_tests_ahead: self >= Self(2, 8),
+            fair_refuses_zero_maximum: self >= Self(3, 2),
+        }
+    }
+
+    pub fn has_default_am_label(self) -> bool {
+        self >= Self(3, 4)
+    }
+
+    /// Whether queue mappings run on the rule engine that also reads JSON rules.
+    pub fn has_mapping_rules(self) -> bool {
+        self >= Self(3, 4)
+    }
+
+    /// Whether a mapping to a queue that does not exist is dropped, instead of failing the submission.
+    pub fn drops_failed_mappings(self) -> bool {
+        self == Self(3, 3)
+    }
+
+    pub fn inherits_max_allocation(self) -> bool {
+        self >= Self(3, 3)
+    }
+}

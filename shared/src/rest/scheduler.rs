@@ -1,0 +1,48 @@
+//! `/scheduler`, whose shape tells which scheduler runs.
+
+use serde::Deserialize;
+
+use super::capacity::{self, CapacityQueue};
+use super::{fair, malformed};
+use crate::error::Result;
+use crate::model::{Cluster, Estimate, Queue, ROOT, Resources, Scheduler};
+use crate::source::{Request, Source};
+
+#[derive(Deserialize)]
+pub struct Reply {
+    scheduler: Body,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Body {
+    /// Under the Capacity Scheduler this object is the root queue itself.
+    scheduler_info: CapacityQueue,
+}
+
+impl Reply {
+    pub fn fill(self, cluster: &mut Cluster, source: &dyn Source) -> Result<()> {
+        let mut info = self.scheduler.scheduler_info;
+        if let Some(root) = info.root_queue.take() {
+            cluster.scheduler = Scheduler::Fair;
+            // The Fair Scheduler has always had running-app limits, and shown those of queues.
+            (cluster.rules.limits_running_apps, cluster.rules.shows_running_limits) = (true, true);
+            fair::add(cluster, *root, None);
+        } else if let Some(minimum) = info.min_queue_memory_capacity {
+            cluster.scheduler = Scheduler::Fifo;
+            cluster.rules.limits_running_apps = false;
+            cluster.settings.minimum = Estimate::exact(Resources::new(minimum, 1));
+            cluster.add_queue(Queue { path: "root".into(), ..Queue::default() });
+            cluster.add_queue(Queue { path: "default".into(), parent: Some(ROOT), is_leaf: true, ..Queue::default() });
+        } else if info.queue_name.is_some() {
+            capacity::add_tree(cluster, info);
+        } else {
+            return Err(malformed(
+                source,
+                Request::Scheduler,
+                "it describes none of the Capacity, Fair and FIFO schedulers",
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,167 @@
+//! The ResourceManager's own configuration, and what stands in for it when `/conf` is closed.
+
+use serde::Deserialize;
+
+use super::malformed;
+use super::release::Release;
+use super::wire::Amount;
+use crate::error::Result;
+use crate::model::{Caller, Cluster, Estimate, MEMORY, ROOT, Resources, Scheduler, VCORES};
+use crate::source::{Element, Properties, Request, Source};
+
+pub struct Conf {
+    pub properties: Properties,
+    /// False when it is only this host's `yarn-site.xml`, where a missing setting proves nothing.
+    pub complete: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Overview {
+    minimum_allocation: Amount,
+    maximum_allocation: Amount,
+}
+
+/// Old releases answer in XML whatever is asked for.
+pub fn read_conf(source: &dyn Source) -> Result<Properties> {
+    #[derive(Deserialize)]
+    struct Reply {
+        properties: Vec<Entry>,
+    }
+    #[derive(Deserialize)]
+    struct Entry {
+        key: String,
+        value: Option<String>,
+    }
+
+    let (body, name) = (source.ask(Request::Conf)?, source.describe(Request::Conf));
+    let mut conf = Properties::default();
+    if body.trim_ascii_start().starts_with(b"<") {
+        conf.load(&Element::parse(&body, &name)?, &name)?;
+    } else {
+        let reply: Reply = serde_json::from_slice(&body).map_err(|cause| malformed(source, Request::Conf, cause))?;
+        let needed = reply
+            .properties
+            .into_iter()
+            .filter(|entry| entry.key.starts_with("yarn.") || entry.key.starts_with("hadoop.user."));
+        conf = needed.filter_map(|entry| Some((entry.key, entry.value?))).collect();
+    }
+    conf.expand(|_| None);
+    Ok(conf)
+}
+
+pub fn fill(cluster: &mut Cluster, conf: &Conf, overview: Option<Overview>, release: Release) {
+    let properties = &conf.properties;
+    let (minimum, maximum) = overview
+        .map(|shown| {
+            (shown.minimum_allocation.to_model(&cluster.types), shown.maximum_allocation.to_bound(&cluster.types))
+        })
+        .unzip();
+    let told_by_fifo = (cluster.scheduler == Scheduler::Fifo).then_some(cluster.settings.minimum.likely);
+    let minimum =
+        allocation(cluster, conf, "minimum", Resources::new(1024, 1), Resources::NONE, minimum.or(told_by_fifo));
+    let maximum = allocation(
+        cluster,
+        conf,
+        "maximum",
+        Resources::new(8192, 4),
+        Resources::UNLIMITED,
+        maximum.or(cluster.queues[ROOT].max_allocation),
+    );
+    let increment = allocation(cluster, conf, "increment", Resources::new(1024, 1), Resources::NONE, None);
+
+    let step = unseen_step(cluster);
+    let largest_node = cluster.pools.iter().fold(Resources::new(8192, 4), |most, pool| most.each_max(pool.total));
+    let settings = &mut cluster.settings;
+    settings.minimum = minimum.map_or(step, Estimate::exact);
+    settings.increment = increment.map_or(step, Estimate::exact);
+    let stock = Resources::UNLIMITED.with(MEMORY, 8192).with(VCORES, 4);
+    settings.maximum =
+        maximum.map_or(Estimate { worst: stock, likely: largest_node, best: Resources::UNLIMITED }, Estimate::exact);
+
+    let is_on = |name| properties.flag(name) == Some(true);
+    settings.labels_enabled = is_on("yarn.node-labels.enabled") || !cluster.labels.is_empty();
+    // The second name is EMR's own.
+    let stock_am_label = properties.get("yarn.resourcemanager.node-labels.am.default-node-label-expression");
+    let am_label = stock_am_label
+        .filter(|_| release.has_default_am_label())
+        .or(properties.get("yarn.node-labels.am.default-node-label-expression"));
+    settings.am_label = am_label.filter(|_| settings.labels_enabled).map(str::to_owned);
+    settings.ams_borrow =
+        release.has_default_am_label() && is_on("yarn.resourcemanager.node-labels.am.allow-non-exclusive-allocation");
+    settings.acls_enabled = is_on("yarn.acl.enable");
+    settings.preemption = match cluster.scheduler {
+        Scheduler::Fair => is_on("yarn.scheduler.fair.preemption"),
+        // A leaf shows as preemptable only when the monitor is on.
+        Scheduler::Capacity => cluster.queues.iter().any(|queue| queue.is_leaf && queue.preemptable),
+        Scheduler::Fifo => false,
+    };
+}
+
+/// The minimum, maximum or increment of a container. What the scheduler `shows` beats this host's file.
+fn allocation(
+    cluster: &Cluster,
+    conf: &Conf,
+    which: &str,
+    stock: Resources,
+    others: Resources,
+    shown: Option<Resources>,
+) -> Option<Resources> {
+    let mut amount = others.with(MEMORY, stock[MEMORY]).with(VCORES, stock[VCORES]);
+    let mut is_set = conf.complete;
+    for (kind, name) in cluster.types.names().iter().enumerate() {
+        let (name, old_suffix) = match kind {
+            MEMORY => ("memory-mb", Some("mb")),
+            VCORES => ("vcores", Some("vcores")),
+            _ => (name.as_str(), None),
+        };
+        let typed = conf
+            .properties
+            .get(&format!("yarn.resource-types.{name}.{which}-allocation"))
+            .and_then(|text| typed_value(text, kind));
+        let old = old_suffix
+            .and_then(|suffix| conf.properties.parsed(&format!("yarn.scheduler.{which}-allocation-{suffix}")));
+        if let Some(value) = typed.or(old) {
+            amount = amount.with(kind, value.max(0));
+            is_set |= kind == MEMORY;
+        }
+    }
+    // `resource-types.xml` may set the minimum too, and is not on `/conf`.
+    let trusted = shown.filter(|_| !conf.complete || which == "minimum");
+    trusted.or(is_set.then_some(amount))
+}
+
+/// A number with an optional unit, which matters for memory alone.
+fn typed_value(text: &str, kind: usize) -> Option<i64> {
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    number.parse::<i64>().ok()?.checked_mul(if kind == MEMORY && unit.trim() == "Gi" { 1024 } else { 1 })
+}
+
+/// The rounding step where nothing states it. It divides every amount that was rounded to it.
+fn unseen_step(cluster: &Cluster) -> Estimate<Resources> {
+    fn gcd(a: i64, b: i64) -> i64 {
+        if b == 0 { a } else { gcd(b, a % b) }
+    }
+    let shares = cluster
+        .queues
+        .iter()
+        .flat_map(|queue| queue.shares.values())
+        .filter(|_| cluster.scheduler == Scheduler::Capacity);
+    let rounded =
+        shares.filter_map(|share| share.am_limit).chain(cluster.pools.iter().map(|pool| pool.total - pool.free));
+    let common = rounded.fold(0, |common, amount| gcd(common, amount[MEMORY].max(0)));
+    let step = |at_most| Resources::new(gcd(common, at_most), 1);
+    Estimate { worst: step(4096), likely: step(1024), best: step(1) }
+}
+
+/// The ResourceManager's static mapping beats this host's groups. Its form is `alice=a,b;bob=`.
+pub fn map_groups(caller: &mut Caller, conf: &Conf) {
+    let mappings = conf.properties.get("hadoop.user.group.static.mapping.overrides").unwrap_or_default().split(';');
+    if let Some((_, groups)) =
+        mappings.filter_map(|mapping| mapping.split_once('=')).find(|(user, _)| user.trim() == caller.user)
+    {
+        caller.groups =
+            Some(groups.split(',').map(str::trim).filter(|group| !group.is_empty()).map(str::to_owned).collect());
+        caller.groups_from_cluster = true;
+    }
+}

@@ -1,0 +1,165 @@
+//! Shapes that recur in the replies.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::value::{MapAccessDeserializer, StrDeserializer};
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use crate::model::{MEMORY, ResourceTypes, Resources, VCORES};
+
+/// A list. Jersey writes one element without the brackets, and none as `null` or `""`.
+#[derive(Debug)]
+pub struct List<T>(pub Vec<T>);
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Elements<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Elements<T> {
+            type Value = Vec<T>;
+
+            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str("a list")
+            }
+
+            fn visit_unit<E>(self) -> Result<Vec<T>, E> {
+                Ok(Vec::new())
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Vec<T>, E> {
+                if text.is_empty() {
+                    Ok(Vec::new())
+                } else {
+                    T::deserialize(StrDeserializer::new(text)).map(|one| vec![one])
+                }
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Vec<T>, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(map)).map(|one| vec![one])
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Vec<T>, A::Error> {
+                std::iter::from_fn(|| seq.next_element().transpose()).collect()
+            }
+        }
+
+        deserializer.deserialize_any(Elements(PhantomData)).map(Self)
+    }
+}
+
+/// A list inside an object whose only key names the elements, as in `{"node": [...]}`.
+/// The object itself may be `{}`, `null` or `""`.
+#[derive(Debug, Deserialize)]
+#[serde(from = "List<Wrapper<T>>")]
+pub struct Wrapped<T>(pub Vec<T>);
+
+#[derive(Deserialize)]
+struct Wrapper<T> {
+    #[serde(
+        default = "List::default",
+        alias = "node",
+        alias = "app",
+        alias = "queue",
+        alias = "user",
+        alias = "property"
+    )]
+    #[serde(alias = "resourceInformation", alias = "queueCapacitiesByPartition", alias = "resourceUsagesByPartition")]
+    elements: List<T>,
+}
+
+impl<T> From<List<Wrapper<T>>> for Wrapped<T> {
+    fn from(wrappers: List<Wrapper<T>>) -> Self {
+        Self(wrappers.0.into_iter().next().map(|wrapper| wrapper.elements.0).unwrap_or_default())
+    }
+}
+
+impl<T> Default for Wrapped<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+/// A number or a boolean, which some replies put in quotes. `"INF"` and `"NaN"` read as 0.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lenient(pub f64);
+
+impl Lenient {
+    pub fn is_true(self) -> bool {
+        self.0 != 0.0
+    }
+}
+
+impl<'de> Deserialize<'de> for Lenient {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged)]
+        enum Any {
+            Number(f64),
+            Flag(bool),
+            Text(String),
+        }
+        Ok(Self(match Any::deserialize(deserializer)? {
+            Any::Number(number) => number,
+            Any::Flag(flag) => f64::from(u8::from(flag)),
+            Any::Text(text) if text == "true" => 1.0,
+            Any::Text(text) => text.parse().ok().filter(|number: &f64| number.is_finite()).unwrap_or(0.0),
+        }))
+    }
+}
+
+/// Hadoop writes "no limit" as the largest 32-bit number, or as a negative one.
+pub fn limit(value: Option<i64>) -> Option<u64> {
+    value.filter(|&value| value < i64::from(i32::MAX)).and_then(|value| u64::try_from(value).ok())
+}
+
+/// A count that may be -1 for "does not apply".
+pub fn count(value: i64) -> u64 {
+    value.clamp(0, i64::from(i32::MAX)) as u64
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub struct Amount {
+    pub memory: i64,
+    #[serde(rename = "vCores", alias = "virtualCores")]
+    pub vcores: i64,
+    #[serde(default, rename = "resourceInformations", deserialize_with = "other_resources")]
+    pub others: Vec<(String, i64)>,
+}
+
+fn other_resources<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<(String, i64)>, D::Error> {
+    #[derive(Deserialize)]
+    struct Entry {
+        name: String,
+        value: i64,
+    }
+    let entries = Wrapped::<Entry>::deserialize(deserializer)?.0;
+    let others = entries.iter().filter(|entry| entry.name != "memory-mb" && entry.name != "vcores");
+    Ok(others.map(|entry| (entry.name.clone(), entry.value)).collect())
+}
+
+impl Amount {
+    pub fn to_model(&self, types: &ResourceTypes) -> Resources {
+        self.over(Resources::NONE, types)
+    }
+
+    /// As an upper bound: a resource that it does not name is not limited.
+    pub fn to_bound(&self, types: &ResourceTypes) -> Resources {
+        self.over(Resources::UNLIMITED, types)
+    }
+
+    fn over(&self, base: Resources, types: &ResourceTypes) -> Resources {
+        let others = self.others.iter().filter_map(|(name, value)| Some((types.position(name)?, *value)));
+        [(MEMORY, self.memory), (VCORES, self.vcores)]
+            .into_iter()
+            .chain(others)
+            .fold(base, |all, (kind, value)| all.with(kind, value))
+    }
+}

@@ -1,0 +1,123 @@
+//! How much of a leaf queue one user may hold.
+//!
+//! The test is made before the container is added, so the last grant may cross the limit. The limit
+//! itself moves with every grant.
+
+use crate::model::{QueueUser, Resources};
+use crate::schedule::limit::{Basis, Limit, LimitId, UserCap};
+use crate::schedule::math::count_grants;
+use crate::schedule::view::{Claim, View};
+
+/// The limit of `user` in the claim's queue, once the claim has added `added` to the books.
+pub struct Standing<'a> {
+    view: &'a View<'a>,
+    claim: &'a Claim<'a>,
+    user: &'a str,
+    /// The size that `user` is asking for.
+    size: Resources,
+    added: Resources,
+}
+
+impl<'a> Standing<'a> {
+    pub fn new(view: &'a View<'a>, claim: &'a Claim<'a>, user: &'a str, size: Resources, added: Resources) -> Self {
+        Self { view, claim, user, size, added }
+    }
+
+    pub fn may_take_more(&self) -> bool {
+        self.view.math.compare(self.held_by(self.user), self.limit().0, self.view.grand_total).is_le()
+    }
+
+    fn held_by(&self, name: &str) -> Resources {
+        let booked = self.view.cluster.queues[self.claim.queue].user(name);
+        let booked = booked.map_or(Resources::NONE, |user| user.used(self.claim.partition));
+        if name == self.claim.user { booked + self.added } else { booked }
+    }
+
+    /// The users of the queue besides the claim's own.
+    fn others(&self) -> impl Iterator<Item = &QueueUser> {
+        self.view.cluster.queues[self.claim.queue].users.iter().filter(|user| user.name != self.claim.user)
+    }
+
+    /// What counts as the queue's use: the sum of each user's dominant share, so that users who lean
+    /// on different resources make the queue look fuller than it is.
+    fn consumed(&self) -> Resources {
+        let (math, partition) = (&self.view.math, self.claim.partition);
+        if !self.view.cluster.rules.user_limit_by_usage {
+            return self.view.used(self.claim.queue, partition) + self.added;
+        }
+        let total = self.view.total(partition);
+        let holdings = self.others().map(|user| user.used(partition)).chain([self.held_by(self.claim.user)]);
+        math.scale_up(total, holdings.map(|held| math.dominant(held, total).1 as f32).sum())
+    }
+
+    /// The limit, and whether it comes from dividing the queue among its users.
+    fn limit(&self) -> (Resources, bool) {
+        let (math, rules, partition) = (&self.view.math, self.view.cluster.rules, self.claim.partition);
+        let queue = &self.view.cluster.queues[self.claim.queue];
+        let total = self.view.total(partition);
+        let step = if rules.user_limit_by_usage { math.step } else { self.size };
+
+        let base = math.greater(self.view.guarantee(self.claim.queue, partition), step, total);
+        let consumed = self.consumed();
+        let capacity = if math.compare(consumed, base, total).is_lt() { base } else { consumed + step };
+
+        let asking = || self.others().filter(|user| user.asking);
+        let (divided, weights) = if rules.user_limit_by_usage {
+            let held = asking().map(|user| user.used(partition)).sum::<Resources>() + self.held_by(self.claim.user);
+            (held + step, asking().map(|user| user.weight).sum::<f32>() + queue.user_weight(self.claim.user))
+        } else {
+            (capacity, asking().count() as f32 + 1.0)
+        };
+        let even_part = divided.map(|value| if weights > 0.0 { (value as f32 / weights).ceil() as i64 } else { 0 });
+        let floor = capacity.scale(f64::from(queue.user_limit_percent)).map(|value| (value + 99) / 100);
+        let part = math.greater(even_part, floor, total);
+
+        let cap = match self.factor() {
+            Some(factor) => base.scale(f64::from(factor)),
+            None if self.claim.borrowed => total,
+            None => math.round_down(self.view.maximum(self.claim.queue, partition)),
+        };
+        let shared = math.compare(part, cap, total).is_lt();
+        let limit = math.round_up(if shared { part } else { cap });
+        (math.scale_down(limit, queue.user_weight(self.user)), shared)
+    }
+
+    fn factor(&self) -> Option<f32> {
+        let unguaranteed = self.view.guarantee(self.claim.queue, self.claim.partition).is_none();
+        let uncapped = self.claim.borrowed || (unguaranteed && self.view.cluster.rules.uncaps_empty_guarantee);
+        self.view.cluster.queues[self.claim.queue].user_limit_factor.filter(|_| !uncapped)
+    }
+}
+
+pub fn limit(view: &View, claim: &Claim) -> Limit {
+    let standing = |granted| Standing::new(view, claim, claim.user, claim.size, claim.after(granted));
+    let allows = count_grants(|granted| standing(granted).may_take_more());
+
+    let (last, queue) = (standing(allows), &view.cluster.queues[claim.queue]);
+    let (limit, shared) = last.limit();
+    let (kind, _) = view.math.dominant(last.held_by(claim.user), view.grand_total);
+    // The two sides may lean on different resources; state both in the one that the user leans on.
+    let in_kind = |amount: Resources| match view.math.dominant(amount, view.grand_total) {
+        (own, _) if own == kind => amount[kind],
+        (_, part) => (part * view.grand_total[kind] as f64) as i64,
+    };
+    let cap = match last.factor() {
+        _ if shared => {
+            let users = last.others().filter(|user| user.asking).count() + 1;
+            UserCap::Shared { users, percent: queue.user_limit_percent }
+        }
+        Some(factor) => {
+            let guarantee = in_kind(view.guarantee(claim.queue, claim.partition));
+            UserCap::Factor { guarantee, factor, weight: queue.user_weight(claim.user) }
+        }
+        None => UserCap::Maximum,
+    };
+    let used = standing(0).held_by(claim.user)[kind];
+    Limit {
+        id: LimitId::UserLimit,
+        queue: Some(queue.path.clone()),
+        partition: claim.partition.to_owned(),
+        allows,
+        basis: Basis::UserLimit { kind, used, needed: claim.size[kind], limit: in_kind(limit), cap },
+    }
+}

@@ -1,0 +1,37 @@
+//! The scheduler model: pure functions from a [`Cluster`](crate::model::Cluster) to limits.
+//!
+//! A [`limit::Limit`] says how many containers of one size something allows. A [`view::View`] asks the
+//! limits about a cluster with every hidden thing settled one way. [`run`] plays one job through a
+//! view, and [`predict`] repeats that for the plausible views to get a range.
+//! `docs/prediction.md` states the rules.
+
+mod capacity;
+mod changes;
+mod fair;
+mod guess;
+mod infer;
+mod job;
+mod limit;
+mod math;
+mod new_queue;
+mod nodes;
+mod outlook;
+mod placement;
+mod predict;
+mod preemption;
+mod rivals;
+mod run;
+mod running;
+mod submission;
+mod view;
+
+#[cfg(test)]
+mod tests;
+
+pub use guess::Unknown;
+pub use infer::infer;
+pub use job::Job;
+pub use limit::{Basis, Limit, LimitId, Refusal, UserCap};
+pub use outlook::{Fit, Outlook, fit};
+pub use predict::{Prediction, Range, Verdict};
+pub use run::{Finding, Stage};

@@ -1,0 +1,128 @@
+//! Packing containers onto nodes.
+
+use std::collections::BTreeMap;
+
+use super::guess::Unknown;
+use super::limit::{Basis, Limit, LimitId};
+use super::view::View;
+use crate::model::{Lean, Reservation, Resources, Scheduler};
+
+/// The nodes of one partition, as room for containers of one size.
+pub struct Room<'a> {
+    view: &'a View<'a>,
+    partition: &'a str,
+    size: Resources,
+    groups: Vec<Group>,
+}
+
+#[derive(Clone, Copy)]
+struct Group {
+    total: Resources,
+    free: Resources,
+    open: u64,
+    reserved: u64,
+}
+
+impl<'a> Room<'a> {
+    pub fn new(view: &'a View<'a>, partition: &'a str, size: Resources) -> Self {
+        let pools = view.cluster.pools_in(partition);
+        let groups = pools.map(|pool| Group { total: pool.total, free: pool.free, open: pool.nodes, reserved: 0 });
+        let mut room = Self { view, partition, size, groups: groups.collect() };
+        room.groups.sort_by_key(|group| (view.math.how_many(size, group.free), group.free));
+        for reservation in view.cluster.reservations.iter().filter(|reservation| reservation.partition == partition) {
+            room.close(reservation);
+        }
+        room
+    }
+
+    pub fn containers(&self) -> u64 {
+        self.count(|group| group.open)
+    }
+
+    fn count(&self, nodes: impl Fn(&Group) -> u64) -> u64 {
+        let each =
+            self.groups.iter().map(|group| self.view.math.how_many(self.size, group.free).saturating_mul(nodes(group)));
+        each.fold(0, u64::saturating_add)
+    }
+
+    /// A reserved node is one where the reserved container does not fit yet. Which of those is hidden.
+    fn close(&mut self, reservation: &Reservation) {
+        let math = &self.view.math;
+        let needs_some_room = self.view.cluster.scheduler == Scheduler::Capacity;
+        let may_be_reserved = |group: &&mut Group| {
+            math.fits(reservation.size, group.total)
+                && !math.fits(reservation.size, group.free)
+                && (!needs_some_room || math.fits(math.step, group.free))
+        };
+        let mut candidates: Vec<_> = self.groups.iter_mut().filter(may_be_reserved).collect();
+        let lean = self.view.guess.lean(Unknown::ReservedNodes);
+        if lean == Lean::Worst {
+            candidates.reverse();
+        }
+        let (mut to_close, mut ahead) = (reservation.nodes, candidates.iter().map(|group| group.open).sum::<u64>());
+        for group in candidates {
+            let even_part = (to_close as f64 * group.open as f64 / ahead.max(1) as f64).round() as u64;
+            let closed = if lean == Lean::Likely { even_part } else { to_close }.min(group.open).min(to_close);
+            ahead -= group.open;
+            to_close -= closed;
+            group.open -= closed;
+            group.reserved += closed;
+        }
+    }
+
+    /// Takes the AM's room from one node. Any node with room may send the next heartbeat, so the
+    /// likely one is of the kind that most nodes are, by how many workers the AM displaces there.
+    pub fn place(&mut self, am: Resources) {
+        let math = &self.view.math;
+        let mut by_loss = BTreeMap::<u64, (u64, usize)>::new();
+        for (position, group) in
+            self.groups.iter().enumerate().filter(|(_, group)| group.open > 0 && math.fits(am, group.free))
+        {
+            let loss = math.how_many(self.size, group.free) - math.how_many(self.size, group.free - am);
+            by_loss.entry(loss).or_insert((0, position)).0 += group.open;
+        }
+        let chosen = match self.view.guess.lean(Unknown::AmNode) {
+            Lean::Worst => by_loss.values().next_back(),
+            Lean::Likely => by_loss.values().max_by_key(|(nodes, _)| nodes),
+            Lean::Best => by_loss.values().next(),
+        };
+        if let Some(&(_, position)) = chosen {
+            let host = &mut self.groups[position];
+            host.open -= 1;
+            let host = Group { total: host.total, free: host.free - am, open: 1, reserved: 0 };
+            self.groups.push(host);
+        }
+    }
+
+    /// The count, named for what stops the next container.
+    pub fn limit(&self) -> Limit {
+        let (math, size, allows) = (&self.view.math, self.size, self.containers());
+        let nodes = |group: &Group| group.open + group.reserved;
+        let usable: u64 = self.groups.iter().map(nodes).sum();
+        let free: Resources = self.groups.iter().map(|group| group.free.non_negative().times(nodes(group))).sum();
+        let largest = self.groups.iter().fold(Resources::NONE, |most, group| most.each_max(group.total));
+
+        let id = if usable == 0 {
+            LimitId::QueueNoNodes
+        } else if !self.groups.iter().any(|group| math.fits(size, group.total)) {
+            LimitId::NodesTooSmall
+        } else if self.count(|group| group.reserved) > 0 {
+            LimitId::NodesReserved
+        } else if math.how_many(size, free) > allows {
+            LimitId::NodesFragmented
+        } else {
+            LimitId::NodesFull
+        };
+        let kind = math.scarcest(size, if id == LimitId::NodesTooSmall { largest } else { free });
+        let basis = Basis::Nodes {
+            kind,
+            needed: size[kind],
+            free: free[kind],
+            largest: largest[kind],
+            usable,
+            with_room: self.groups.iter().filter(|group| math.fits(size, group.free)).map(|group| group.open).sum(),
+            reserved: self.groups.iter().map(|group| group.reserved).sum(),
+        };
+        Limit { id, queue: None, partition: self.partition.to_owned(), allows, basis }
+    }
+}

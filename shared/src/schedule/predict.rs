@@ -1,0 +1,168 @@
+//! From single runs to a range and a verdict.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use super::guess::{Guess, Unknown};
+use super::job::Job;
+use super::new_queue;
+use super::placement::{Destination, Route, place};
+use super::rivals::Rivals;
+use super::run::{Fate, Run};
+use super::view::View;
+use crate::model::{Calculator, Cluster, Lean, QueueId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Fits,
+    Maybe,
+    Partial,
+    Waits,
+    Refused,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Range {
+    pub expected: u64,
+    pub low: u64,
+    pub high: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Prediction {
+    pub verdict: Verdict,
+    pub workers: Range,
+    /// The run with everything hidden at its likely value.
+    pub likely: Run,
+    pub calculator: Calculator,
+    /// The likely queue's full path.
+    pub queue: Option<String>,
+    pub creates_queue: bool,
+    pub route: Route,
+    /// What widens the range.
+    pub doubts: BTreeSet<Unknown>,
+}
+
+/// The cluster as the job would find it, under one calculator and in one queue.
+pub struct Scene<'a> {
+    pub cluster: Cow<'a, Cluster>,
+    /// The same once the open requests are served, at worst and most likely, where that differs.
+    after_rivals: [Option<Cow<'a, Cluster>>; 2],
+    pub leaf: Result<QueueId, super::Refusal>,
+    job: &'a Job,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(cluster: &'a Cluster, rivals: Option<&'a Rivals>, destination: &Destination, job: &'a Job) -> Self {
+        let enter = |cluster: &'a Cluster| match destination {
+            Destination::Queue(leaf) => (Cow::Borrowed(cluster), Ok(*leaf)),
+            Destination::Refused(refusal) => (Cow::Borrowed(cluster), Err(refusal.clone())),
+            Destination::New { under, path } => {
+                let (changed, leaf) = new_queue::create(cluster, *under, path);
+                (Cow::Owned(changed), Ok(leaf))
+            }
+        };
+        let (cluster, leaf) = enter(cluster);
+        let after_rivals = [Lean::Worst, Lean::Likely].map(|lean| Some(enter(rivals?.served(lean)?).0));
+        Self { cluster, after_rivals, leaf, job }
+    }
+
+    fn run(&self, guess: Guess) -> Run {
+        let served = match (guess.lean(Unknown::Rivals), &self.after_rivals) {
+            (Lean::Worst, [served, _]) | (Lean::Likely, [_, served]) => served.as_ref(),
+            (Lean::Best, _) => None,
+        };
+        let view = View::new(served.unwrap_or(&self.cluster), guess);
+        match &self.leaf {
+            Ok(leaf) => Run::play(&view, *leaf, self.job),
+            Err(refusal) => Run::refused(&view, self.job, refusal.clone()),
+        }
+    }
+}
+
+/// The least and the most that the runs so far gave.
+#[derive(Clone, Copy, PartialEq)]
+struct Spread {
+    worst: (Fate, u64),
+    best: (Fate, u64),
+}
+
+impl Spread {
+    fn of(run: &Run) -> Self {
+        Self { worst: (run.fate, run.workers), best: (run.fate, run.workers) }
+    }
+
+    fn join(self, other: Self) -> Self {
+        Self { worst: self.worst.min(other.worst), best: self.best.max(other.best) }
+    }
+
+    fn over(scene: &Scene, guess: impl Fn(Lean) -> Guess) -> Self {
+        Self::of(&scene.run(guess(Lean::Worst))).join(Self::of(&scene.run(guess(Lean::Best))))
+    }
+}
+
+pub fn predict(cluster: &Cluster, job: &Job) -> Prediction {
+    let placed = place(cluster, job);
+    let (calculator, other_calculator) = match cluster.settings.calculator {
+        Some((known, _)) => (known, None),
+        None => (Calculator::Memory, Some(Calculator::Dominant)),
+    };
+    let rivals = Rivals::new(cluster, calculator);
+    let scene = Scene::new(cluster, Some(&rivals), &placed.likely, job);
+    let likely = scene.run(Guess::all(calculator, Lean::Likely));
+    let point = Spread::of(&likely);
+    let extremes = |scene: &Scene, calculator| Spread::over(scene, |lean| Guess::all(calculator, lean));
+
+    let mut spread = point.join(extremes(&scene, calculator));
+    let mut doubts = BTreeSet::new();
+    if spread != point {
+        for unknown in Unknown::LEANING {
+            let alone = Spread::over(&scene, |lean| Guess::only(calculator, unknown, lean));
+            // Some things matter only together with another, so each is also taken out of the extremes.
+            let without = Spread::over(&scene, |lean| Guess::except(calculator, unknown, lean));
+            if alone != point || without.join(point) != point.join(extremes(&scene, calculator)) {
+                doubts.insert(unknown);
+            }
+            spread = spread.join(alone);
+        }
+    }
+    let own = spread;
+    let mut widen = |unknown, other: Spread| {
+        if own.join(other) != own {
+            doubts.insert(unknown);
+        }
+        spread = spread.join(other);
+    };
+    if let Some(other) = other_calculator {
+        widen(Unknown::Calculator, extremes(&scene, other));
+    }
+    for destination in &placed.others {
+        let elsewhere = Scene::new(cluster, Some(&rivals), destination, job);
+        for calculator in [calculator].into_iter().chain(other_calculator) {
+            widen(Unknown::Placement, extremes(&elsewhere, calculator));
+        }
+    }
+
+    Prediction {
+        verdict: verdict(spread, likely.fate, job.count),
+        workers: Range { low: spread.worst.1, expected: likely.workers, high: spread.best.1 },
+        queue: scene.leaf.as_ref().ok().map(|&leaf| scene.cluster.queues[leaf].path.clone()),
+        creates_queue: matches!(placed.likely, Destination::New { .. }),
+        route: placed.route,
+        likely,
+        calculator,
+        doubts,
+    }
+}
+
+fn verdict(spread: Spread, likely: Fate, count: u64) -> Verdict {
+    let enough = (Fate::Starts, count);
+    match likely {
+        _ if spread.worst >= enough => Verdict::Fits,
+        _ if spread.best >= enough => Verdict::Maybe,
+        Fate::Starts => Verdict::Partial,
+        Fate::Waits => Verdict::Waits,
+        Fate::Refused => Verdict::Refused,
+    }
+}

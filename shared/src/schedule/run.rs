@@ -1,0 +1,167 @@
+//! Plays one job through one view of the cluster: submission, the AM, then the workers.
+
+use super::job::Job;
+use super::limit::{Limit, Refusal};
+use super::nodes::Room;
+use super::submission;
+use super::view::{Claim, View};
+use crate::model::{NO_LABEL, QueueId, Resources};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    Submission,
+    Am,
+    Workers,
+}
+
+/// A limit, and the part that it plays for this job.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub stage: Stage,
+    /// Whether it is what sets the count.
+    pub binding: bool,
+    pub limit: Limit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fate {
+    Refused,
+    Waits,
+    Starts,
+}
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub fate: Fate,
+    /// How many workers it would get if it asked without end.
+    pub workers: u64,
+    pub worker: Resources,
+    pub am: Resources,
+    pub partition: String,
+    pub am_partition: String,
+    pub findings: Vec<Finding>,
+}
+
+impl Run {
+    /// The job with its sizes rounded and its partitions chosen, and nothing decided.
+    fn prepare(view: &View, leaf: Option<QueueId>, job: &Job) -> Self {
+        let cluster = view.cluster;
+        let asked = submission::worker_size(cluster, job).unwrap_or(Resources::new(job.memory_mb, job.vcores));
+        let am = submission::round(view, leaf, Resources::new(job.am_memory_mb, job.am_vcores));
+        let am_label = job.am_label.as_deref().or(cluster.settings.am_label.as_deref()).or(job.label.as_deref());
+        let partition = |label| leaf.map_or(NO_LABEL, |leaf| submission::partition(cluster, leaf, label));
+        Self {
+            fate: Fate::Refused,
+            workers: 0,
+            worker: submission::round(view, leaf, asked),
+            am: if job.has_am() { am } else { Resources::NONE },
+            partition: partition(job.label.as_deref()).to_owned(),
+            am_partition: if job.has_am() { partition(am_label) } else { NO_LABEL }.to_owned(),
+            findings: Vec::new(),
+        }
+    }
+
+    pub fn refused(view: &View, job: &Job, refusal: Refusal) -> Self {
+        let findings = vec![Finding { stage: Stage::Submission, binding: true, limit: refusal.into() }];
+        Self { findings, ..Self::prepare(view, None, job) }
+    }
+
+    pub fn play(view: &View, leaf: QueueId, job: &Job) -> Self {
+        let mut run = Self::prepare(view, Some(leaf), job);
+        run.findings = run.refusals(view, leaf, job);
+        if !run.findings.is_empty() {
+            return run;
+        }
+        let claim = |partition, size| Claim {
+            queue: leaf,
+            user: &job.owner.user,
+            partition,
+            size,
+            held: Resources::NONE,
+            app: None,
+            borrowed: false,
+        };
+        let (mut findings, am_at) = start_am(view, claim(&run.am_partition, run.am));
+        let starts = findings.iter().all(|finding| !finding.binding);
+
+        let mut workers = 0_u64;
+        let own = claim(&run.partition, run.worker);
+        for claim in [own].into_iter().chain(view.lenders(own.partition).map(|partition| Claim {
+            partition,
+            borrowed: true,
+            ..own
+        })) {
+            let held = if claim.partition == am_at { run.am } else { Resources::NONE };
+            let limits = container_limits(view, &Claim { held, ..claim });
+            let allows = limits.iter().map(|limit| limit.allows).min().unwrap_or(0);
+            workers = workers.saturating_add(allows);
+            findings.extend(limits.into_iter().map(|limit| Finding {
+                stage: Stage::Workers,
+                binding: starts && limit.allows == allows,
+                limit,
+            }));
+        }
+        (run.fate, run.workers) = if starts { (Fate::Starts, workers) } else { (Fate::Waits, 0) };
+        run.findings = findings;
+        run
+    }
+
+    fn refusals(&self, view: &View, leaf: QueueId, job: &Job) -> Vec<Finding> {
+        let cluster = view.cluster;
+        // Only the Capacity Scheduler places by label, but every scheduler checks the one that is named.
+        let label = |named: &Option<String>, chosen: &str| {
+            submission::check_label(cluster, leaf, named.as_deref().unwrap_or(chosen))
+        };
+        let am = || {
+            submission::check_size(view, leaf, Resources::new(job.am_memory_mb, job.am_vcores))
+                .and(label(&job.am_label, &self.am_partition))
+        };
+        let worker = || {
+            submission::worker_size(cluster, job)
+                .and_then(|size| submission::check_size(view, leaf, size))
+                .and(label(&job.label, &self.partition))
+        };
+        let checks = [
+            (Stage::Submission, submission::admit(cluster, leaf, &job.owner.user)),
+            (Stage::Am, if job.has_am() { am() } else { Ok(()) }),
+            (Stage::Workers, worker()),
+        ];
+        let mut refusals: Vec<_> =
+            checks.into_iter().filter_map(|(stage, check)| Some((stage, check.err()?))).collect();
+        refusals.dedup_by(|later, earlier| later.1 == earlier.1);
+        refusals.into_iter().map(|(stage, refusal)| Finding { stage, binding: true, limit: refusal.into() }).collect()
+    }
+}
+
+/// The AM's gates, and whatever denies it a container. Also the partition where it lands.
+fn start_am<'a>(view: &View<'a>, am: Claim<'a>) -> (Vec<Finding>, &'a str) {
+    let (mut limits, mut partition) = (view.gates(&am), am.partition);
+    if !am.size.is_none() {
+        let blockers = |claim: &Claim| container_limits(view, claim).into_iter().filter(|limit| limit.allows == 0);
+        let own: Vec<_> = blockers(&am).collect();
+        let mut lenders = view.lenders(am.partition).filter(|_| !own.is_empty() && view.cluster.settings.ams_borrow);
+        match lenders.find(|&partition| blockers(&Claim { partition, borrowed: true, ..am }).next().is_none()) {
+            Some(lender) => partition = lender,
+            None => limits.extend(own),
+        }
+    }
+    (
+        limits.into_iter().map(|limit| Finding { stage: Stage::Am, binding: limit.allows == 0, limit }).collect(),
+        partition,
+    )
+}
+
+/// Every limit on the claim's containers, with what it holds already placed on a node.
+fn container_limits(view: &View, claim: &Claim) -> Vec<Limit> {
+    let mut room = Room::new(view, claim.partition, claim.size);
+    if !claim.held.is_none() {
+        room.place(claim.held);
+    }
+    let nodes = room.limit();
+    // Without nodes every other limit is zero as well, and says nothing.
+    let mut limits =
+        if view.total(claim.partition).is_none() { Vec::new() } else { view.queue_limits(claim, nodes.allows) };
+    limits.push(nodes);
+    limits
+}

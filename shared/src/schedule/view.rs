@@ -1,0 +1,131 @@
+//! A cluster with everything hidden settled one way, and the questions that can be put to its limits.
+
+use std::collections::BTreeMap;
+
+use super::guess::{Guess, Unknown};
+use super::limit::{Basis, Limit, LimitId};
+use super::math::Math;
+use super::{capacity, fair, running};
+use crate::model::{App, Ask, Cluster, Lean, NO_LABEL, Origin, QueueId, ROOT, Resources, Scheduler};
+
+pub struct View<'a> {
+    pub cluster: &'a Cluster,
+    pub guess: Guess,
+    pub math: Math,
+    totals: BTreeMap<&'a str, Resources>,
+    /// Of all partitions together.
+    pub grand_total: Resources,
+}
+
+/// One application's request for containers of one size in one partition.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim<'a> {
+    pub queue: QueueId,
+    pub user: &'a str,
+    pub partition: &'a str,
+    pub size: Resources,
+    /// What the application holds in the partition that the cluster's books do not show yet.
+    pub held: Resources,
+    /// Its position in `Cluster::apps`. A job that is not submitted yet has none, and is last in line.
+    pub app: Option<usize>,
+    /// The request has no label and borrows idle nodes of a non-exclusive partition.
+    pub borrowed: bool,
+}
+
+impl<'a> Claim<'a> {
+    pub fn of(position: usize, app: &'a App, ask: &'a Ask) -> Self {
+        let (queue, user, partition) = (app.queue, app.user.as_str(), ask.partition.as_str());
+        Self { queue, user, partition, size: ask.size, held: Resources::NONE, app: Some(position), borrowed: false }
+    }
+
+    /// What it adds to the books once `granted` more containers have started.
+    pub fn after(&self, granted: u64) -> Resources {
+        self.held + self.size.times(granted)
+    }
+}
+
+impl<'a> View<'a> {
+    pub fn new(cluster: &'a Cluster, guess: Guess) -> Self {
+        let mut totals = BTreeMap::<&str, Resources>::new();
+        for pool in &cluster.pools {
+            *totals.entry(&pool.partition).or_default() += pool.total.times(pool.nodes);
+        }
+        let step = cluster.settings.minimum.pick(guess.lean(Unknown::Allocation));
+        let math = Math { calculator: guess.calculator, step, types: cluster.types.count() };
+        Self { cluster, guess, math, grand_total: totals.values().copied().sum(), totals }
+    }
+
+    pub fn total(&self, partition: &str) -> Resources {
+        self.totals.get(partition).copied().unwrap_or_default()
+    }
+
+    pub fn guarantee(&self, queue: QueueId, partition: &str) -> Resources {
+        let share = self.cluster.queues[queue].share(partition);
+        share.guarantee.unwrap_or_else(|| self.math.scale_up(self.total(partition), share.guarantee_fraction))
+    }
+
+    pub fn maximum(&self, queue: QueueId, partition: &str) -> Resources {
+        if queue == ROOT && self.cluster.scheduler != Scheduler::Fair {
+            return self.total(partition);
+        }
+        let share = self.cluster.queues[queue].share(partition);
+        share.maximum.unwrap_or_else(|| self.math.scale_down(self.total(partition), share.maximum_fraction))
+    }
+
+    pub fn used(&self, queue: QueueId, partition: &str) -> Resources {
+        self.cluster.queues[queue].share(partition).used
+    }
+
+    /// The checks that an application passes before its AM may ask for a node, in the scheduler's order.
+    pub fn gates(&self, am: &Claim) -> Vec<Limit> {
+        let mut gates = running::limits(self, am);
+        gates.extend(self.am_gates(am));
+        gates
+    }
+
+    pub fn am_gates(&self, am: &Claim) -> Vec<Limit> {
+        match self.cluster.scheduler {
+            Scheduler::Capacity if self.is_hidden(am.partition) => Vec::new(),
+            Scheduler::Capacity => capacity::am_limits(self, am),
+            Scheduler::Fair if am.size.is_none() => Vec::new(),
+            Scheduler::Fair => vec![fair::am_limit(self, am)],
+            Scheduler::Fifo => Vec::new(),
+        }
+    }
+
+    /// What the user and the queues may still take. `room` is how many the nodes hold: a maximum
+    /// that is only the size of the partition is left out unless it allows fewer.
+    pub fn queue_limits(&self, claim: &Claim, room: u64) -> Vec<Limit> {
+        let queue = &self.cluster.queues[claim.queue];
+        let hidden = |unknown| {
+            let open = self.guess.lean(unknown) != Lean::Worst;
+            Limit::gate(LimitId::QueueMaxCapacity, Some(&queue.path), claim.partition, open, Basis::Hidden)
+        };
+        if self.is_hidden(claim.partition) {
+            return vec![hidden(Unknown::LabelShare)];
+        }
+        let mut limits = match self.cluster.scheduler {
+            Scheduler::Capacity => capacity::limits(self, claim, room),
+            Scheduler::Fair => fair::maximums(self, claim, room),
+            Scheduler::Fifo => Vec::new(),
+        };
+        if queue.origin == (Origin::Planned { settings_known: false }) {
+            limits.push(hidden(Unknown::NewQueue));
+        }
+        limits
+    }
+
+    fn is_hidden(&self, partition: &str) -> bool {
+        partition != NO_LABEL && !self.cluster.rules.shows_partitions
+    }
+
+    /// The partitions that lend their idle nodes to a request for `partition`.
+    pub fn lenders(&self, partition: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let borrows = partition == NO_LABEL && self.cluster.scheduler == Scheduler::Capacity;
+        let unknown_lends = self.guess.lean(Unknown::Exclusivity) == Lean::Best;
+        let labels = self.cluster.labels.iter();
+        labels
+            .filter(move |label| borrows && label.exclusive.map_or(unknown_lends, |only| !only))
+            .map(|label| &*label.name)
+    }
+}

@@ -1,0 +1,177 @@
+//! A running ResourceManager, and the configuration of the host that asks it.
+
+use std::sync::mpsc;
+use std::time::SystemTime;
+
+use super::address::Address;
+use super::conf_dir::ConfDir;
+use super::http::{Client, Reply};
+use super::{LocalFile, Options, Properties, Request, Source, Tracer, caller, variable};
+use crate::error::{Error, Result};
+use crate::model::Caller;
+
+pub struct Live {
+    client: Client,
+    address: Address,
+    /// Where the address came from, when the user did not type it.
+    found_in: Option<String>,
+    user: String,
+    conf: Option<ConfDir>,
+    site: Properties,
+    /// Set when the configuration directory describes some other cluster.
+    foreign_conf: Option<String>,
+}
+
+impl Live {
+    pub fn connect(options: &Options, tracer: Tracer) -> Result<Self> {
+        let user = caller::name(options.user.as_deref())?;
+        let conf = ConfDir::find(options.conf.as_deref())?;
+        let site = conf.as_ref().map(|dir| dir.site(&user)).transpose()?.flatten();
+        let site_path = conf.as_ref().map(|dir| dir.site_path().display().to_string()).unwrap_or_default();
+        let configured = site.as_ref().map(|site| Address::configured(site, &site_path));
+
+        let (addresses, found_in) = match (&options.rm, variable("YARN_RM"), &configured) {
+            (Some(typed), ..) => (Address::parse_list(typed, "--rm")?, None),
+            (None, Some(set), _) => (Address::parse_list(&set, "YARN_RM")?, Some("YARN_RM".to_owned())),
+            (None, None, Some(configured)) => (configured.clone()?, Some(site_path)),
+            (None, None, None) => return Err(ConfDir::nothing_found(conf.as_ref())),
+        };
+        // Edge nodes often reach several clusters, and another one's files would give wrong answers.
+        let foreign = |own: &Vec<Address>| !own.iter().any(|own| addresses.iter().any(|asked| asked.resembles(own)));
+        let merely_found = conf.as_ref().is_some_and(|dir| !dir.chosen);
+        let foreign_conf = configured.and_then(Result::ok).filter(|own| merely_found && foreign(own));
+        let foreign_conf = foreign_conf.map(|own| format!("belongs to the cluster at {}", own[0]));
+
+        let client = Client::new(options, &user, tracer)?;
+        let address = active(&client, addresses).map_err(|error| with_origin(error, found_in.as_deref()))?;
+        let site = site.filter(|_| foreign_conf.is_none()).unwrap_or_default();
+        Ok(Self { client, address, found_in, user, conf, site, foreign_conf })
+    }
+}
+
+impl Source for Live {
+    fn origin(&self) -> String {
+        self.address.to_string()
+    }
+
+    fn describe(&self, request: Request) -> String {
+        format!("{}{}", self.address, path(request))
+    }
+
+    fn ask(&self, request: Request) -> Result<Vec<u8>> {
+        ask(&self.client, &self.address, request).map_err(|error| with_origin(error, self.found_in.as_deref()))
+    }
+
+    fn caller(&self) -> Caller {
+        caller::look_up(&self.user)
+    }
+
+    fn now(&self) -> SystemTime {
+        SystemTime::now()
+    }
+
+    fn site(&self) -> Properties {
+        self.site.clone()
+    }
+
+    fn local_file(&self, name: &str) -> Result<LocalFile> {
+        let Some(dir) = &self.conf else { return Ok(LocalFile::Absent) };
+        match (&self.foreign_conf, dir.path.join(name)) {
+            (None, _) => dir.file(name),
+            (Some(reason), file) if file.exists() => {
+                Ok(LocalFile::Unusable { path: file.display().to_string(), reason: reason.clone() })
+            }
+            (Some(_), _) => Ok(LocalFile::Absent),
+        }
+    }
+}
+
+fn path(request: Request) -> &'static str {
+    match request {
+        Request::Info => "/ws/v1/cluster/info",
+        Request::Conf => "/conf?format=json",
+        Request::Metrics => "/ws/v1/cluster/metrics",
+        Request::Scheduler => "/ws/v1/cluster/scheduler",
+        Request::SchedulerOverview => "/ws/v1/cluster/scheduler-overview",
+        Request::Nodes => "/ws/v1/cluster/nodes",
+        Request::Labels => "/ws/v1/cluster/get-node-labels",
+        Request::UnfinishedApps => "/ws/v1/cluster/apps?states=ACCEPTED,RUNNING",
+    }
+}
+
+fn with_origin(error: Error, found_in: Option<&str>) -> Error {
+    error.tried(found_in.map(|place| format!("the address in {place}")))
+}
+
+/// Of several ResourceManagers, the first to say that it is active. The others are not waited for.
+fn active(client: &Client, mut addresses: Vec<Address>) -> Result<Address> {
+    if addresses.len() == 1 {
+        return Ok(addresses.remove(0));
+    }
+    let (sender, answers) = mpsc::channel();
+    for address in addresses {
+        let (client, sender) = (client.clone(), sender.clone());
+        std::thread::spawn(move || sender.send((ask(&client, &address, Request::Info), address)));
+    }
+    drop(sender);
+    let (mut tried, mut help) = (Vec::new(), None);
+    for (answer, address) in answers {
+        match answer.map(|body| serde_json::from_slice::<serde_json::Value>(&body).unwrap_or_default()) {
+            Ok(info) => match info["clusterInfo"]["haState"].as_str() {
+                Some("ACTIVE") => return Ok(address),
+                Some(state) => tried.push(format!("{address}: {}", state.to_lowercase())),
+                None => tried.push(format!("{address}: not a ResourceManager")),
+            },
+            Err(error) => {
+                tried.push(error.message);
+                help = error.help;
+            }
+        }
+    }
+    tried.sort();
+    Err(Error { help: help.or(none_active().help), ..none_active().tried(tried) })
+}
+
+fn none_active() -> Error {
+    Error::new("No RM is active")
+        .help("a failover may be under way: try again, or ask an admin to check `yarn rmadmin -getAllServiceState`")
+}
+
+fn ask(client: &Client, address: &Address, request: Request) -> Result<Vec<u8>> {
+    let mut reply = client.get(address, path(request))?;
+    // A standby points at the active one. Old ones drop the query, so only the origin is taken.
+    if reply.status == 307 {
+        let location = reply.location.as_deref().ok_or_else(|| none_active().tried([format!("{address}: standby")]))?;
+        if let Some(active) = Address::parse(location).ok().filter(|active| active.https || !address.https) {
+            reply = client.get(&active, path(request))?;
+        }
+    }
+    if reply.status == 200 { Ok(reply.body) } else { Err(refusal(address, request, &reply)) }
+}
+
+fn refusal(address: &Address, request: Request, reply: &Reply) -> Error {
+    let (url, status) = (format!("{address}{}", path(request)), reply.status);
+    let text = String::from_utf8_lossy(&reply.body[..reply.body.len().min(4096)]);
+    let web_ui = "give the address of the ResourceManager's web UI; its port is 8088, or 8090 with TLS";
+    match status {
+        401 if reply.wants_kerberos => {
+            Error::new(format!("{address} requires Kerberos, which this release does not speak"))
+                .help("use a ResourceManager or gateway that accepts simple authentication")
+        }
+        401 | 403 => Error::new(format!("{url} is closed to this user (HTTP {status})"))
+            .help("pass --user with a user who may read it, or ask an admin"),
+        300..400 => Error::new(format!(
+            "{url} redirects to {}",
+            reply.location.as_deref().and_then(|to| to.split('?').next()).unwrap_or("nowhere")
+        ))
+        .help(web_ui),
+        _ if text.contains("Hadoop IPC port") => {
+            Error::new(format!("{address} is a Hadoop RPC port, not the ResourceManager's web port")).help(web_ui)
+        }
+        400..500 if request == Request::Info => Error::new(format!("{address} is not a ResourceManager"))
+            .tried([format!("{url}: HTTP {status}")])
+            .help(web_ui),
+        _ => Error::new(format!("{url} answered HTTP {status}"))
+            .help("try again; if it lasts, the ResourceManager's log has the cause"),
+    }
+}

@@ -1,0 +1,170 @@
+//! Hadoop's `<configuration>` files as names and values.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::xml::Element;
+use crate::error::{Error, Result};
+
+/// Hadoop gives up on a value after as many substitutions.
+const MOST_SUBSTITUTIONS: usize = 20;
+
+#[derive(Clone, Debug, Default)]
+pub struct Properties {
+    values: BTreeMap<String, String>,
+    finals: BTreeSet<String>,
+}
+
+impl Properties {
+    /// Adds a file's properties. A later one replaces an earlier one, unless that is final.
+    pub fn load(&mut self, root: &Element, file: &str) -> Result<()> {
+        if root.name != "configuration" {
+            let message =
+                format!("{file} is not a Hadoop configuration: its root is <{}>, not <configuration>", root.name);
+            return Err(Error::new(message).help("check that it is the right file"));
+        }
+        self.add(root);
+        Ok(())
+    }
+
+    fn add(&mut self, element: &Element) {
+        if element.name != "property" {
+            return element.children.iter().for_each(|child| self.add(child));
+        }
+        let field = |name| element.text_of(name).or(element.attribute(name)).filter(|text| !text.is_empty());
+        let Some(name) = field("name") else { return };
+        if let Some(value) = field("value").filter(|_| !self.finals.contains(name)) {
+            self.values.insert(name.to_owned(), value.to_owned());
+        }
+        if field("final") == Some("true") {
+            self.finals.insert(name.to_owned());
+        }
+    }
+
+    /// Replaces `${name}`, `${env.NAME}` and `${env.NAME:-default}`. What has no value stays as written.
+    pub fn expand(&mut self, environment: impl Fn(&str) -> Option<String>) {
+        let lookup = |name: &str| match name.strip_prefix("env.") {
+            Some(variable) => match variable.split_once('-') {
+                Some((variable, default)) => match variable.strip_suffix(':') {
+                    Some(variable) => environment(variable).filter(|value| !value.is_empty()),
+                    None => environment(variable),
+                }
+                .or(Some(default.to_owned())),
+                None => environment(variable),
+            },
+            None => self.values.get(name).cloned(),
+        };
+        let with_variables = self.values.iter().filter(|(_, value)| value.contains("${"));
+        let expanded: Vec<_> = with_variables.map(|(name, value)| (name.clone(), substitute(value, lookup))).collect();
+        self.values.extend(expanded);
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.values.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+    }
+
+    pub fn parsed<T: std::str::FromStr>(&self, name: &str) -> Option<T> {
+        self.get(name)?.parse().ok()
+    }
+
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        self.get(name)?.to_ascii_lowercase().parse().ok()
+    }
+
+    pub fn list(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
+        self.get(name).unwrap_or_default().split(',').map(str::trim).filter(|item| !item.is_empty())
+    }
+
+    /// The properties whose names start with `prefix`, named by the rest.
+    pub fn below(&self, prefix: &str) -> Self {
+        let from = self.values.range(prefix.to_owned()..);
+        from.map_while(|(name, value)| Some((name.strip_prefix(prefix)?.to_owned(), value.clone()))).collect()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.values.iter().map(|(name, value)| (name.as_str(), value.trim()))
+    }
+}
+
+impl FromIterator<(String, String)> for Properties {
+    fn from_iter<I: IntoIterator<Item = (String, String)>>(pairs: I) -> Self {
+        Self { values: pairs.into_iter().collect(), finals: BTreeSet::new() }
+    }
+}
+
+fn substitute(value: &str, lookup: impl Fn(&str) -> Option<String>) -> String {
+    let mut value = value.to_owned();
+    for _ in 0..MOST_SUBSTITUTIONS {
+        // The innermost reference goes first, so that one may name another.
+        let innermost = value.find("${").and_then(|first| {
+            let end = first + value[first..].find('}')?;
+            Some((value[..end].rfind("${")?, end))
+        });
+        let Some((start, end)) = innermost else { break };
+        let Some(replacement) = lookup(&value[start + 2..end]) else { break };
+        value.replace_range(start..=end, &replacement);
+    }
+    value
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn read(body: &str) -> Properties {
+        let root = Element::parse(format!("<configuration>{body}</configuration>").as_bytes(), "test").unwrap();
+        let mut properties = Properties::default();
+        properties.load(&root, "test").unwrap();
+        properties.expand(|name| {
+            [("SET", "yes"), ("EMPTY", "")].iter().find(|pair| pair.0 == name).map(|pair| pair.1.into())
+        });
+        properties
+    }
+
+    fn property(name: &str, value: &str) -> String {
+        format!("<property><name>{name}</name><value>{value}</value></property>")
+    }
+
+    #[test]
+    fn the_last_duplicate_wins_unless_one_is_final() {
+        let fixed = "<property><name>b</name><value>1</value><final>true</final></property>";
+        let properties =
+            read(&[&property("a", "1"), &property("a", "2"), &property("a", ""), fixed, &property("b", "2")].concat());
+        assert_eq!((properties.get("a"), properties.get("b")), (Some("2"), Some("1")));
+    }
+
+    #[test]
+    fn spaces_comments_cdata_and_attributes() {
+        let body = property("\n a ", "\n  x<!-- why -->y<![CDATA[<z>]]>\n") + r#"<property name="b" value=" 2 "/>"#;
+        assert_eq!((read(&body).get("a"), read(&body).get("b")), (Some("xy<z>"), Some("2")));
+    }
+
+    #[test]
+    fn variables() {
+        let known = property("host", "rm1") + &property("id", "host") + &property("loop", "${loop}");
+        for (written, meant) in [
+            ("${host}:8088", "rm1:8088"),
+            ("${${id}}", "rm1"),
+            ("${env.SET}", "yes"),
+            ("${env.EMPTY:-d}/${env.EMPTY-d}/${env.UNSET-d}", "d//d"),
+            ("${env.UNSET:-${host}}", "rm1"),
+            ("${env.UNSET}", "${env.UNSET}"),
+            ("${missing}", "${missing}"),
+            ("${loop}", "${loop}"),
+        ] {
+            assert_eq!(read(&(property("value", written) + &known)).get("value"), Some(meant), "{written}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(512))]
+
+        #[test]
+        fn substitution_ends_and_is_bounded(value in "[${}aé]{0,16}", replacement in "[${}aé]{0,8}") {
+            let expanded = substitute(&value, |_| Some(replacement.clone()));
+            prop_assert!(expanded.len() <= value.len() + MOST_SUBSTITUTIONS * replacement.len());
+            prop_assert_eq!(substitute(&value, |_| None), value);
+        }
+    }
+}
