@@ -69,6 +69,8 @@ pub struct Rules {
     pub queue_limit_per_resource: bool,
     /// A leaf's own maximum is not rounded down to the minimum allocation.
     pub exact_leaf_maximum: bool,
+    /// A request blocks those behind it when any one resource lacks headroom, not only the dominant one.
+    pub blocks_per_resource: bool,
     /// The Capacity Scheduler takes a full path at submission.
     pub takes_full_paths: bool,
     /// The Capacity Scheduler has running-app limits.
@@ -98,6 +100,8 @@ pub struct Settings {
     pub am_label: Option<String>,
     /// AMs too may borrow non-exclusive partitions.
     pub ams_borrow: bool,
+    /// A job keeps a reserved node, and does not trade it for a container elsewhere.
+    pub keeps_reservations: bool,
     pub preemption: bool,
     pub acls_enabled: bool,
     /// The Capacity Scheduler's limit on all applications together.

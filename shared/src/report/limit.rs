@@ -85,6 +85,9 @@ pub fn because(limit: &Limit, snapshot: &Snapshot) -> String {
                 }
             }
         }
+        Basis::Stalled { reserved, unstalled } => {
+            format!("room for {unstalled}, but the job would spend {reserved} of that on reserving full nodes")
+        }
         Basis::Hidden => "not shown by the ResourceManager".into(),
     }
 }

@@ -62,6 +62,7 @@ impl Release {
             am_limit_per_resource: self >= Self(3, 3),
             queue_limit_per_resource: self >= Self(2, 8),
             exact_leaf_maximum: self >= Self(3, 4),
+            blocks_per_resource: self >= Self(3, 4),
             takes_full_paths: self >= Self(3, 3),
             limits_running_apps: self >= Self(3, 3),
             shows_running_limits: self >= Self(3, 4),

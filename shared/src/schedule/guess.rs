@@ -14,6 +14,8 @@ pub enum Unknown {
     AmNode,
     /// Which nodes are reserved.
     ReservedNodes,
+    /// How many nodes the job itself reserves before it has taken the free ones.
+    OwnReservations,
     /// Whether requests that are already open take the room first.
     Rivals,
     /// The Capacity Scheduler's AM limit, which it recomputes from a figure that it does not show.
@@ -32,10 +34,11 @@ pub enum Unknown {
 
 impl Unknown {
     /// Those that have a worse and a better side. The other two are tried value by value.
-    pub const LEANING: [Self; 10] = [
+    pub const LEANING: [Self; 11] = [
         Self::Allocation,
         Self::AmNode,
         Self::ReservedNodes,
+        Self::OwnReservations,
         Self::Rivals,
         Self::AmLimit,
         Self::AmShare,

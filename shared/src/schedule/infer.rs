@@ -22,7 +22,8 @@ pub fn infer(cluster: &mut Cluster, nodes: &[Node], forced: Option<Calculator>) 
 fn calculator(cluster: &Cluster, nodes: &[Node]) -> Option<Calculator> {
     let shares = || cluster.leaves().map(|leaf| cluster.queues[leaf].share(NO_LABEL));
     let limits = || shares().flat_map(|share| [share.am_limit, share.user_am_limit]).flatten();
-    let wide_containers = |node: &Node| node.total[VCORES] - node.free[VCORES] > node.containers as i64;
+    let wide_containers =
+        |node: &Node| node.is_usable() && node.total[VCORES] - node.free[VCORES] > node.containers as i64;
     if cluster.types.count() > 2 || limits().any(|limit| limit[VCORES] > 1) || nodes.iter().any(wide_containers) {
         return Some(Calculator::Dominant);
     }

@@ -1,7 +1,6 @@
 //! A limit as a value: its ID, its numbers, and how many containers it allows.
 
 use super::math::ENDLESS;
-use crate::model::MEMORY;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LimitId {
@@ -85,6 +84,11 @@ pub enum Basis {
         usable: u64,
         with_room: u64,
         reserved: u64,
+    },
+    /// The limit would allow `unstalled`, but the job's own reservations count against it.
+    Stalled {
+        reserved: u64,
+        unstalled: u64,
     },
     /// The ResourceManager does not show it.
     Hidden,
@@ -190,8 +194,7 @@ impl Limit {
             | Basis::Maximum { kind, .. }
             | Basis::Nodes { kind, .. }
             | Basis::Refused(Refusal::OverMaximum { kind, .. } | Refusal::ZeroResource { kind, .. }) => Some(kind),
-            Basis::Hidden => Some(MEMORY),
-            Basis::Refused(_) | Basis::RunningApps { .. } => None,
+            Basis::Hidden | Basis::Stalled { .. } | Basis::Refused(_) | Basis::RunningApps { .. } => None,
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::guess::Unknown;
 use super::limit::{Basis, Limit, LimitId};
+use super::math::first_true;
 use super::view::View;
 use crate::model::{Lean, Reservation, Resources, Scheduler};
 
@@ -92,6 +93,33 @@ impl<'a> Room<'a> {
             let host = Group { total: host.total, free: host.free - am, open: 1, reserved: 0 };
             self.groups.push(host);
         }
+    }
+
+    /// How many of a job's first `bookings` are reservations, if it asks without end.
+    ///
+    /// In each round of heartbeats every node gives one container, or is reserved once it cannot.
+    /// Only the order within the last round is chance.
+    pub fn reserved_among_first(&self, bookings: u64, lean: Lean) -> u64 {
+        let (math, size) = (&self.view.math, self.size);
+        let after = |rounds: u64| {
+            self.groups.iter().fold((0_u64, 0_u64), |(granted, reserved), group| {
+                let room = math.how_many(size, group.free);
+                let reserves = room < rounds
+                    && math.fits(size, group.total)
+                    && math.fits(math.step, group.free - size.times(room));
+                (
+                    granted.saturating_add(room.min(rounds).saturating_mul(group.open)),
+                    reserved + if reserves { group.open } else { 0 },
+                )
+            })
+        };
+        let booked = |(granted, reserved): (u64, u64)| granted.saturating_add(reserved);
+        let most_rounds = self.groups.iter().map(|group| math.how_many(size, group.free)).max().unwrap_or(0) + 1;
+        let Some(last) = first_true(1, most_rounds, |rounds| booked(after(rounds)) > bookings) else { return 0 };
+        let (before, at_end) = (after(last - 1), after(last));
+        let (left, reserving) = (bookings - booked(before), at_end.1 - before.1);
+        let in_turn = (left as f64 * reserving as f64 / (booked(at_end) - booked(before)) as f64).round() as u64;
+        before.1 + if lean == Lean::Worst { reserving.min(left) } else { in_turn }
     }
 
     /// The count, named for what stops the next container.

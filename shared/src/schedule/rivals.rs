@@ -46,11 +46,12 @@ fn served(cluster: &Cluster, calculator: Calculator, with_unseen: bool) -> Optio
             let (math, claim) = (view.math, Claim::of(position, app, ask));
             let untested =
                 app.wait.is_some() && (cluster.scheduler == Scheduler::Fair || app.wait == Some(Wait::Unexplained));
-            let room = Room::new(&view, &ask.partition, ask.size).containers().min(ask.count);
+            let nodes = Room::new(&view, &ask.partition, ask.size);
+            let room = nodes.containers().min(ask.count);
             if room == 0 || (untested && view.am_gates(&claim).iter().any(|gate| gate.allows == 0)) {
                 continue;
             }
-            let granted = view.queue_limits(&claim, room).iter().map(|limit| limit.allows).fold(room, u64::min);
+            let granted = view.queue_limits(&claim, &nodes).iter().map(|limit| limit.allows).fold(room, u64::min);
             if granted > 0 {
                 grant(changed.get_or_insert_with(|| cluster.clone()), &math, position, number, granted, untested);
             }

@@ -160,8 +160,7 @@ fn container_limits(view: &View, claim: &Claim) -> Vec<Limit> {
     }
     let nodes = room.limit();
     // Without nodes every other limit is zero as well, and says nothing.
-    let mut limits =
-        if view.total(claim.partition).is_none() { Vec::new() } else { view.queue_limits(claim, nodes.allows) };
+    let mut limits = if view.total(claim.partition).is_none() { Vec::new() } else { view.queue_limits(claim, &room) };
     limits.push(nodes);
     limits
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::guess::{Guess, Unknown};
 use super::limit::{Basis, Limit, LimitId};
 use super::math::Math;
+use super::nodes::Room;
 use super::{capacity, fair, running};
 use crate::model::{App, Ask, Cluster, Lean, NO_LABEL, Origin, QueueId, ROOT, Resources, Scheduler};
 
@@ -93,9 +94,9 @@ impl<'a> View<'a> {
         }
     }
 
-    /// What the user and the queues may still take. `room` is how many the nodes hold: a maximum
-    /// that is only the size of the partition is left out unless it allows fewer.
-    pub fn queue_limits(&self, claim: &Claim, room: u64) -> Vec<Limit> {
+    /// What the user and the queues may still take. A maximum that is only the size of the
+    /// partition is left out, unless it allows fewer than the nodes have `room` for.
+    pub fn queue_limits(&self, claim: &Claim, room: &Room) -> Vec<Limit> {
         let queue = &self.cluster.queues[claim.queue];
         let hidden = |unknown| {
             let open = self.guess.lean(unknown) != Lean::Worst;
@@ -106,7 +107,7 @@ impl<'a> View<'a> {
         }
         let mut limits = match self.cluster.scheduler {
             Scheduler::Capacity => capacity::limits(self, claim, room),
-            Scheduler::Fair => fair::maximums(self, claim, room),
+            Scheduler::Fair => fair::maximums(self, claim, room.containers()),
             Scheduler::Fifo => Vec::new(),
         };
         if queue.origin == (Origin::Planned { settings_known: false }) {

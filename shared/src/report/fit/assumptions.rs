@@ -69,6 +69,11 @@ fn doubt(unknown: Unknown, snapshot: &Snapshot, job: &Job, fit: &Fit) -> Assumpt
             ("am-node", "Which node takes the AM is chance, and on some it displaces a container.", None)
         }
         Unknown::ReservedNodes => ("reserved-nodes", "Other apps have reserved nodes, and which ones is hidden.", None),
+        Unknown::OwnReservations => (
+            "own-reservations",
+            "A job that asks for much may reserve full nodes, and stall on that before it has taken the free ones.",
+            None,
+        ),
         Unknown::Rivals => ("open-requests", "Other apps have open requests that may take the room first.", None),
         Unknown::AmLimit => {
             ("am-limit", "The queue's AM limit is recomputed on submission, from a figure that is not shown.", None)

@@ -200,7 +200,7 @@ impl LimitRow {
             Basis::Refused(Refusal::TooManyApps { apps, limit, .. }) => {
                 (Some(1), Some(apps as i64), Some(limit as i64))
             }
-            Basis::Refused(_) | Basis::Hidden => (None, None, None),
+            Basis::Refused(_) | Basis::Hidden | Basis::Stalled { .. } => (None, None, None),
         };
         let gate = matches!(own.basis, Basis::AmShare { .. } | Basis::RunningApps { .. });
         let for_am = if finding.stage == Stage::Am && !gate { ", for the AM" } else { "" };

@@ -45,6 +45,7 @@ pub fn fill(cluster: &mut Cluster, conf: &Conf, release: Release, source: &dyn S
     cluster.settings.calculator =
         calculator.or(file_read.then_some(Calculator::Memory)).map(|calculator| (calculator, CalculatorSource::File));
     cluster.settings.max_apps = settings.parsed("maximum-applications").or(file_read.then_some(STOCK_MAX_APPS));
+    cluster.settings.keeps_reservations = settings.flag("reservations-continue-look-all-nodes") == Some(false);
     if cluster.rules.limits_running_apps {
         let users = settings.below("user.");
         let limits = users.iter().filter_map(|(name, value)| {

@@ -1,6 +1,6 @@
 //! The share of a leaf queue that application masters may hold, in all and per user.
 
-use super::maximum::current_limit;
+use super::descent::current_limit;
 use crate::model::{Lean, NO_LABEL, Resources};
 use crate::schedule::guess::Unknown;
 use crate::schedule::limit::{Basis, Limit, LimitId};

@@ -1,19 +1,31 @@
 //! The Capacity Scheduler's limits.
 
 mod am_limit;
+mod descent;
 mod maximum;
+mod stall;
 mod user_limit;
 
 use super::limit::Limit;
+use super::nodes::Room;
 use super::view::{Claim, View};
 
 pub use am_limit::am_limits;
 
-pub fn limits(view: &View, claim: &Claim, room: u64) -> Vec<Limit> {
+pub fn limits(view: &View, claim: &Claim, room: &Room) -> Vec<Limit> {
+    let waiting = if claim.borrowed { Vec::new() } else { descent::waiting_requests(view, claim) };
     let mut limits = vec![user_limit::limit(view, claim)];
-    // A borrower may use the whole partition, whatever its queue's share of it.
-    if !claim.borrowed {
-        limits.extend(maximum::limits(view, claim, room));
-    }
+    limits.extend(maximum::limits(view, claim, &waiting));
+    stall::apply(view, claim, &waiting, room, &mut limits);
+
+    // A maximum that is only its parent's says nothing new, unless it is what stops the job.
+    let (least, room) = (limits.iter().map(|limit| limit.allows).min(), room.containers());
+    let mut stopper_shown = false;
+    limits.sort_by_key(|limit| !maximum::is_own(view, limit));
+    limits.retain(|limit| {
+        let stops = Some(limit.allows) == least && limit.allows < room && !stopper_shown;
+        stopper_shown |= stops;
+        stops || maximum::is_own(view, limit)
+    });
     limits
 }

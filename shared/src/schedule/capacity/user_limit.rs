@@ -27,6 +27,11 @@ impl<'a> Standing<'a> {
         self.view.math.compare(self.held_by(self.user), self.limit().0, self.view.grand_total).is_le()
     }
 
+    /// By how much the user is over the limit, resource by resource. Nothing when they are within it.
+    pub fn excess(&self) -> Resources {
+        if self.may_take_more() { Resources::NONE } else { self.held_by(self.user) - self.limit().0 }
+    }
+
     fn held_by(&self, name: &str) -> Resources {
         let booked = self.view.cluster.queues[self.claim.queue].user(name);
         let booked = booked.map_or(Resources::NONE, |user| user.used(self.claim.partition));

@@ -87,8 +87,8 @@ fn by_elimination(view: &View, leaf: QueueId, most_mb: i64, base_mb: i64) -> Est
     let apps = view.cluster.apps.iter().enumerate();
     for (position, app) in apps.filter(|(_, app)| app.queue == leaf && app.wait == Some(Wait::Unexplained)) {
         let Some(am) = app.asks.first().map(|ask| Claim::of(position, app, ask)) else { continue };
-        let room = Room::new(view, NO_LABEL, am.size).containers();
-        if room > 0 && view.queue_limits(&am, room).iter().all(|limit| limit.allows > 0) {
+        let room = Room::new(view, NO_LABEL, am.size);
+        if room.containers() > 0 && view.queue_limits(&am, &room).iter().all(|limit| limit.allows > 0) {
             let too_small = (used + am.size[MEMORY] - 1) as f32 / base_mb.max(1) as f32;
             if too_small < share.likely {
                 share.best = share.best.min(share.likely);

@@ -1,0 +1,34 @@
+//! A job that stalls on its own reservations.
+//!
+//! A node that is too full for one more container gets reserved, and the reservation counts as used.
+//! The job can so reach a limit while other nodes still have room. It may then trade each reservation
+//! for a container, but not in every state of the tree. A job that asks for little reserves little,
+//! so at best there is no stall.
+
+use super::descent::{Descent, Waiting};
+use crate::model::Lean;
+use crate::schedule::guess::Unknown;
+use crate::schedule::limit::{Basis, Limit};
+use crate::schedule::nodes::Room;
+use crate::schedule::view::{Claim, View};
+
+/// Lowers the tightest of `limits` to the count at which the job stalls, if it does.
+pub fn apply(view: &View, claim: &Claim, waiting: &[Waiting], room: &Room, limits: &mut [Limit]) {
+    let lean = view.guess.lean(Unknown::OwnReservations);
+    let Some(tightest) = limits.iter_mut().min_by_key(|limit| limit.allows).filter(|_| lean != Lean::Best) else {
+        return;
+    };
+    let books = tightest.allows;
+    let reserved = room.reserved_among_first(books, lean);
+    if reserved == 0 {
+        return;
+    }
+    let full = Descent { view, claim, added: claim.after(books), waiting };
+    // A borrower may trade a reservation of the wrong partition, which frees nothing here.
+    let trades = full.allows_trade() && !(claim.borrowed && lean == Lean::Worst);
+    let stuck = if trades { u64::from(full.keeps_last_reservation()) } else { reserved };
+    if books - stuck < books.min(room.containers()) {
+        tightest.allows = books - stuck;
+        tightest.basis = Basis::Stalled { reserved: stuck, unstalled: books };
+    }
+}
