@@ -71,6 +71,8 @@ pub struct Rules {
     pub exact_leaf_maximum: bool,
     /// A request blocks those behind it when any one resource lacks headroom, not only the dominant one.
     pub blocks_per_resource: bool,
+    /// A job may trade a reservation for a container in a labelled partition too.
+    pub trades_on_labels: bool,
     /// The Capacity Scheduler takes a full path at submission.
     pub takes_full_paths: bool,
     /// The Capacity Scheduler has running-app limits.

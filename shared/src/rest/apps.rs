@@ -95,18 +95,24 @@ impl WireApp {
         let for_am =
             |request: &&WireRequest| matches!(request.priority, Priority::Number(0) | Priority::Object { priority: 0 });
         let waits = self.state == "ACCEPTED" && self.allocated_mb <= 0 && !self.diagnostics.contains("AM container");
+        let asks: Vec<_> = anywhere().map(ask).filter(|ask| ask.count > 0 && ask.size[MEMORY] > 0).collect();
+        // Only memory and vcores are shown as reserved. The other resources follow from the request.
+        let reserved = match &asks[..] {
+            [only] => only.size.times(wire::count(self.reserved_mb / only.size[MEMORY])),
+            _ => Resources::new(self.reserved_mb, self.reserved_vcores).non_negative(),
+        };
         App {
             user: self.user.clone(),
             queue,
             used: Resources::new(self.allocated_mb, self.allocated_vcores).non_negative(),
-            reserved: Resources::new(self.reserved_mb, self.reserved_vcores).non_negative(),
+            reserved,
             am: if self.unmanaged_application {
                 Some(Resources::NONE)
             } else {
                 anywhere().find(for_am).map(|request| ask(request).size)
             },
             wait: waits.then(|| wait(&self.diagnostics)),
-            asks: anywhere().map(ask).filter(|ask| ask.count > 0 && ask.size[MEMORY] > 0).collect(),
+            asks,
             unseen: false,
         }
     }

@@ -63,6 +63,7 @@ impl Release {
             queue_limit_per_resource: self >= Self(2, 8),
             exact_leaf_maximum: self >= Self(3, 4),
             blocks_per_resource: self >= Self(3, 4),
+            trades_on_labels: self == Self(2, 10) || self >= Self(3, 3),
             takes_full_paths: self >= Self(3, 3),
             limits_running_apps: self >= Self(3, 3),
             shows_running_limits: self >= Self(3, 4),

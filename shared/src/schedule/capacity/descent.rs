@@ -5,7 +5,8 @@
 //! headroom is withheld from the sibling queues that are served after it.
 
 use super::user_limit::Standing;
-use crate::model::{App, MEMORY, NO_LABEL, Policy, QueueId, ROOT, Resources};
+use crate::model::{App, Lean, MEMORY, NO_LABEL, Policy, QueueId, ROOT, Resources};
+use crate::schedule::guess::Unknown;
 use crate::schedule::view::{Claim, View};
 
 /// The most that the queue could hold, given what the other queues use now.
@@ -67,10 +68,12 @@ impl Descent<'_> {
         let (math, cluster) = (&view.math, view.cluster);
         let limit = |queue| if claim.borrowed { view.total(claim.partition) } else { self.limit(queue) };
         let is_full = |queue| math.compare(self.used(queue), limit(queue), view.grand_total).is_ge();
-        if cluster.settings.keeps_reservations || self.is_behind_stuck(limit(claim.queue)) {
+        let offered =
+            !cluster.settings.keeps_reservations && (claim.partition == NO_LABEL || cluster.rules.trades_on_labels);
+        if !offered || self.is_behind_stuck(limit(claim.queue)) {
             return false;
         } else if !cluster.rules.queue_limit_per_resource {
-            return claim.partition == NO_LABEL;
+            return true;
         }
         // A parent knows only the reservations of the default partition, and a leaf those of its first application.
         let parent_refuses = claim.partition != NO_LABEL && cluster.lineage(claim.queue).skip(1).any(is_full);
@@ -94,7 +97,7 @@ impl Descent<'_> {
     fn is_behind_stuck(&self, limit: Resources) -> bool {
         let mut ahead =
             self.waiting.iter().filter(|other| other.claim.queue == self.claim.queue && self.is_ahead(other));
-        ahead.any(|other| self.is_stuck(other, limit))
+        ahead.any(|other| self.is_stuck(other, limit) || self.jams(other, limit))
     }
 
     fn used(&self, queue: QueueId) -> Resources {
@@ -143,7 +146,7 @@ impl Descent<'_> {
 
     /// Whether the request would be served but for its leaf's headroom.
     fn is_stuck(&self, other: &Waiting, limit: Resources) -> bool {
-        let Claim { queue, user, size, .. } = other.claim;
+        let Claim { queue, size, .. } = other.claim;
         let (rules, limit) = (self.view.cluster.rules, limit + other.app.reserved);
         let passes = if rules.queue_limit_per_resource && !rules.blocks_per_resource {
             self.view.math.compare(limit - self.used(queue), size, self.view.grand_total).is_ge()
@@ -153,13 +156,29 @@ impl Descent<'_> {
         if passes {
             return false;
         }
-        let standing = if queue == self.claim.queue {
-            Standing::new(self.view, self.claim, user, size, self.added)
-        } else {
-            Standing::new(self.view, &other.claim, user, size, Resources::NONE)
-        };
         // The oldest rules test the headroom first, so a user who is over their limit blocks too.
-        !rules.user_limit_by_usage || standing.may_take_more()
+        !rules.user_limit_by_usage || self.is_within_user_limit(other)
+    }
+
+    /// Whether the request wins each offer and is then turned down by a maximum further up, so that
+    /// the offer is lost. The dominant calculator can hide that maximum from the leaf.
+    fn jams(&self, other: &Waiting, limit: Resources) -> bool {
+        let (view, Claim { queue, size, partition, .. }) = (self.view, other.claim);
+        let overflows = |above| !view.math.fits(self.used(above) + size, view.maximum(above, partition));
+        view.cluster.rules.queue_limit_per_resource
+            && view.guess.lean(Unknown::Rivals) != Lean::Best
+            && self.has_headroom(queue, size, limit)
+            && view.cluster.lineage(queue).any(overflows)
+            && self.is_within_user_limit(other)
+    }
+
+    fn is_within_user_limit(&self, other: &Waiting) -> bool {
+        let (claim, added) = if other.claim.queue == self.claim.queue {
+            (self.claim, self.added)
+        } else {
+            (&other.claim, Resources::NONE)
+        };
+        Standing::new(self.view, claim, other.claim.user, other.claim.size, added).may_take_more()
     }
 
     /// The headroom that stuck children of `parent` keep back: those served before `child`, or all.
@@ -181,6 +200,8 @@ impl Descent<'_> {
             }
             if !view.cluster.queues[other].is_leaf {
                 withheld += self.withheld(other, None, own_limit);
+            } else if self.waiting.iter().any(|ask| ask.claim.queue == other && self.jams(ask, own_limit)) {
+                return view.grand_total;
             } else if self.waiting.iter().any(|ask| ask.claim.queue == other && self.is_stuck(ask, own_limit)) {
                 withheld += view.math.greater(own_limit - self.used(other), Resources::NONE, view.grand_total);
             }
