@@ -91,6 +91,7 @@ impl FitFlags {
             queue: self.queue.clone(),
             name: self.app_name.clone(),
             count: self.count,
+            stops_at_count: false,
             memory_mb: memory.mb,
             vcores: self.vcores.unwrap_or(1),
             others: self.resource.iter().filter(|(_, value)| *value > 0).cloned().collect(),

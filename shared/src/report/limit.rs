@@ -8,12 +8,14 @@ pub fn title(limit: &Limit, user: &str) -> String {
     let queue = limit.queue.as_deref().unwrap_or("the cluster");
     let short = queue.rsplit('.').next().unwrap_or(queue);
     let title = match limit.id {
+        _ if matches!(limit.basis, Basis::Stalled { .. }) => "its own reservations".into(),
         LimitId::QueueAmLimit => format!("AM share of {short}"),
         LimitId::UserAmLimit => format!("{user}'s AM share"),
         LimitId::QueueMaxRunning => format!("running apps in {queue}"),
         LimitId::UserMaxRunning => format!("{user}'s running apps"),
         LimitId::UserLimit => format!("{user}'s user limit"),
         LimitId::QueueMaxCapacity | LimitId::QueueZeroResource => format!("maximum of {queue}"),
+        LimitId::NodesReserved if limit.queue.is_some() => "cluster, with reservations".into(),
         LimitId::NodesFull
         | LimitId::NodesFragmented
         | LimitId::NodesReserved
@@ -48,10 +50,11 @@ pub fn because(limit: &Limit, snapshot: &Snapshot) -> String {
         }
         Basis::UserLimit { kind, used, limit, cap, .. } => {
             let origin = match cap {
-                UserCap::Factor { guarantee, factor, weight } => {
+                UserCap::Factor { kind: own_kind, guarantee, factor, weight } => {
                     let weight =
                         if weight == 1.0 { String::new() } else { format!(" x weight {}", decimal(weight.into())) };
-                    format!("guarantee {} x factor {}{weight}", of(kind, guarantee), decimal(factor.into()))
+                    let share = if own_kind == kind { "" } else { "the same share of the cluster as " };
+                    format!("{share}guarantee {} x factor {}{weight}", of(own_kind, guarantee), decimal(factor.into()))
                 }
                 UserCap::Shared { users, percent } => {
                     format!("shared by {} asking, at least {}% each", counted(users, "user"), decimal(percent.into()))
@@ -86,7 +89,7 @@ pub fn because(limit: &Limit, snapshot: &Snapshot) -> String {
             }
         }
         Basis::Stalled { reserved, unstalled } => {
-            format!("room for {unstalled}, but the job would spend {reserved} of that on reserving full nodes")
+            format!("{reserved} of the {unstalled} that it may book would go to reserving full nodes")
         }
         Basis::Hidden => "not shown by the ResourceManager".into(),
     }

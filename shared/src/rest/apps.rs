@@ -8,6 +8,7 @@ use super::wire::{self, Amount, List, Wrapped};
 use crate::model::{App, Ask, Cluster, MEMORY, NO_LABEL, QueueId, Resources, Scheduler, Wait};
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Reply {
     #[serde(default)]
     apps: Wrapped<WireApp>,

@@ -6,8 +6,9 @@ use super::wire::{self, Amount, List, Wrapped};
 use crate::model::{MEMORY, Node, ResourceTypes, VCORES};
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Reply {
-    /// Absent on 3.5 when there are none.
+    /// May be absent when there are none.
     #[serde(default)]
     nodes: Wrapped<WireNode>,
 }

@@ -88,6 +88,11 @@ impl Release {
         self == Self(3, 3)
     }
 
+    /// Before this, a queue's own largest container is announced and not enforced.
+    pub fn enforces_queue_max_allocation(self) -> bool {
+        self >= Self(2, 8)
+    }
+
     pub fn inherits_max_allocation(self) -> bool {
         self >= Self(3, 3)
     }

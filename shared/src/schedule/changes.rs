@@ -1,6 +1,6 @@
 //! The same cluster under other circumstances.
 
-use crate::model::{Cluster, Pool, Resources, Scheduler, UNLIMITED};
+use crate::model::{Cluster, Pool, QueueId, Resources, Scheduler, UNLIMITED};
 
 /// Every application has ended. Nodes and configuration stay as they are.
 pub fn idle(cluster: &Cluster) -> Cluster {
@@ -18,6 +18,14 @@ pub fn idle(cluster: &Cluster) -> Cluster {
         }
     }
     idle
+}
+
+/// One more application waits in `leaf`.
+pub fn joined(cluster: &Cluster, leaf: QueueId) -> Cluster {
+    let mut joined = cluster.clone();
+    joined.queues[leaf].pending_apps += 1;
+    joined.queues.iter_mut().for_each(|queue| queue.fair.share = None);
+    joined
 }
 
 /// Empty nodes have joined, and each share that is a fraction of their partition has grown.

@@ -11,6 +11,8 @@ pub struct Job {
     pub name: Option<String>,
     /// Workers; the AM comes on top.
     pub count: u64,
+    /// Whether it asks for `count` and no more. Otherwise it takes all that it can get.
+    pub stops_at_count: bool,
     pub memory_mb: i64,
     pub vcores: i64,
     /// Other resources of each worker, by name.

@@ -97,16 +97,10 @@ pub enum Basis {
 /// What sets a user's limit.
 #[derive(Clone, Copy, Debug)]
 pub enum UserCap {
-    Factor {
-        guarantee: i64,
-        factor: f32,
-        weight: f32,
-    },
+    /// `kind` is the guarantee's own dominant resource, which need not be the user's.
+    Factor { kind: usize, guarantee: i64, factor: f32, weight: f32 },
     /// The queue is divided among the users who are asking.
-    Shared {
-        users: usize,
-        percent: f32,
-    },
+    Shared { users: usize, percent: f32 },
     /// No factor applies, only the queue's maximum or the partition.
     Maximum,
 }

@@ -41,6 +41,11 @@ impl Math {
         asked.min_by_key(|&kind| room[kind].max(0) / size[kind]).unwrap_or(MEMORY)
     }
 
+    /// The resource to show a single container's test in: memory, unless it is another that fails.
+    pub fn deciding(&self, size: Resources, room: Resources) -> usize {
+        self.counted().find(|&kind| size[kind] > room[kind]).unwrap_or(MEMORY)
+    }
+
     /// The resource of which `amount` takes the largest part of `total`, and that part.
     pub fn dominant(&self, amount: Resources, total: Resources) -> (usize, f64) {
         let parts = self.counted().filter(|&kind| total[kind] > 0);

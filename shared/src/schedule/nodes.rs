@@ -24,6 +24,13 @@ struct Group {
     reserved: u64,
 }
 
+impl Group {
+    fn may_be_reserved(&self, view: &View, size: Resources) -> bool {
+        let is_offered = view.cluster.scheduler != Scheduler::Capacity || view.math.fits(view.math.step, self.free);
+        is_offered && view.math.fits(size, self.total) && !view.math.fits(size, self.free)
+    }
+}
+
 impl<'a> Room<'a> {
     pub fn new(view: &'a View<'a>, partition: &'a str, size: Resources) -> Self {
         let pools = view.cluster.pools_in(partition);
@@ -40,6 +47,11 @@ impl<'a> Room<'a> {
         self.count(|group| group.open)
     }
 
+    /// How many more nodes a request of this size could reserve.
+    pub fn reservable(&self) -> u64 {
+        self.groups.iter().filter(|group| group.may_be_reserved(self.view, self.size)).map(|group| group.open).sum()
+    }
+
     fn count(&self, nodes: impl Fn(&Group) -> u64) -> u64 {
         let each =
             self.groups.iter().map(|group| self.view.math.how_many(self.size, group.free).saturating_mul(nodes(group)));
@@ -48,14 +60,9 @@ impl<'a> Room<'a> {
 
     /// A reserved node is one where the reserved container does not fit yet. Which of those is hidden.
     fn close(&mut self, reservation: &Reservation) {
-        let math = &self.view.math;
-        let needs_some_room = self.view.cluster.scheduler == Scheduler::Capacity;
-        let may_be_reserved = |group: &&mut Group| {
-            math.fits(reservation.size, group.total)
-                && !math.fits(reservation.size, group.free)
-                && (!needs_some_room || math.fits(math.step, group.free))
-        };
-        let mut candidates: Vec<_> = self.groups.iter_mut().filter(may_be_reserved).collect();
+        let view = self.view;
+        let mut candidates: Vec<_> =
+            self.groups.iter_mut().filter(|group| group.may_be_reserved(view, reservation.size)).collect();
         let lean = self.view.guess.lean(Unknown::ReservedNodes);
         if lean == Lean::Worst {
             candidates.reverse();

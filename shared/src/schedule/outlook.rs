@@ -105,7 +105,7 @@ pub fn fit(cluster: &Cluster, nodes: &[Node], job: &Job, elastic: bool) -> Fit {
     let room =
         |node: &Node| if node.is_usable() && reaches(node) { view.math.how_many(run.worker, node.free) } else { 0 };
     Fit {
-        reclaim: leaf.filter(|_| short && now.verdict != Verdict::Refused).and_then(|leaf| reclaim(&view, leaf, run)),
+        reclaim: leaf.filter(|_| now.verdict != Verdict::Refused).and_then(|leaf| reclaim(&view, leaf, run)),
         room_by_node: nodes.iter().map(room).collect(),
         running_apps: running_apps_of(cluster, &job.owner.user),
         now,
@@ -127,7 +127,7 @@ fn outgrows_nodes(prediction: &Prediction) -> bool {
 
 /// The fewest empty nodes with which the job is sure to fit; failing that, likely to.
 fn grow(cluster: &Cluster, nodes: &[Node], job: &Job, now: &Prediction) -> Option<Growth> {
-    let run = &now.likely;
+    let (run, job) = (&now.likely, &Job { stops_at_count: true, ..job.clone() });
     let (node, node_known) = usual_node(cluster, nodes, &run.partition, run.worker);
     let add = |cluster: &Cluster, partition: &str, node, nodes| {
         changes::grown(cluster, Pool { partition: partition.to_owned(), total: node, free: node, nodes })

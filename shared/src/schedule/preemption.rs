@@ -1,8 +1,9 @@
 //! How much of its guarantee a queue could take back from queues that are over theirs.
 
+use super::changes;
 use super::fair::fair_share;
 use super::limit::LimitId;
-use super::run::{Run, Stage};
+use super::run::{Fate, Run, Stage};
 use super::view::View;
 use crate::model::{Lean, MEMORY, QueueId, Resources, Scheduler};
 
@@ -27,6 +28,9 @@ pub fn reclaim(view: &View, leaf: QueueId, run: &Run) -> Option<Reclaim> {
     if !cluster.settings.preemption || cluster.scheduler == Scheduler::Fifo || preempts == Some(false) {
         return None;
     }
+    // Fair shares are divided anew once the job's queue is busy.
+    let joined = changes::joined(cluster, leaf);
+    let view = &View::new(&joined, view.guess);
     let entitled = |queue: QueueId| match cluster.scheduler {
         Scheduler::Fair => fair_share(view, queue, Lean::Likely).each_max(view.guarantee(queue, partition)),
         Scheduler::Capacity | Scheduler::Fifo => view.guarantee(queue, partition),
@@ -36,8 +40,7 @@ pub fn reclaim(view: &View, leaf: QueueId, run: &Run) -> Option<Reclaim> {
     let borrowed_mb = lenders.map(|other| (view.used(other, partition) - entitled(other))[MEMORY].max(0)).sum();
 
     let am = if run.am_partition == partition { run.am } else { Resources::NONE };
-    let started_mb =
-        if run.fate == super::run::Fate::Starts { (am + run.worker.times(run.workers))[MEMORY] } else { 0 };
+    let started_mb = if run.fate == Fate::Starts { (am + run.worker.times(run.workers))[MEMORY] } else { 0 };
     let memory_mb = (below_mb - started_mb).clamp(0, borrowed_mb);
     // Preemption frees room. It lifts neither the user's limit nor the leaf's own maximum nor a gate.
     let path = &cluster.queues[leaf].path;

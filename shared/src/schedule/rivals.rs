@@ -4,10 +4,10 @@ use super::guess::{Guess, Unknown};
 use super::math::Math;
 use super::nodes::Room;
 use super::view::{Claim, View};
-use crate::model::{Ask, Calculator, Cluster, Lean, Pool, Scheduler, Wait};
+use crate::model::{Ask, Calculator, Cluster, Lean, Pool, Reservation, Scheduler, Wait};
 
-/// The cluster as the job would find it under each lean: open requests go first at worst and most
-/// likely too, those of unseen applications only at worst.
+/// The cluster as the job would find it under each lean. Most likely, open requests go first. At
+/// worst, so do those of unseen applications, and those that do not fit reserve more nodes.
 pub struct Rivals {
     worst: Option<Cluster>,
     likely: Option<Cluster>,
@@ -15,17 +15,13 @@ pub struct Rivals {
 
 impl Rivals {
     pub fn new(cluster: &Cluster, calculator: Calculator) -> Self {
-        let any_unseen = cluster.apps.iter().any(|app| app.unseen);
-        Self {
-            worst: any_unseen.then(|| served(cluster, calculator, true)).flatten(),
-            likely: served(cluster, calculator, false),
-        }
+        Self { worst: served(cluster, calculator, true), likely: served(cluster, calculator, false) }
     }
 
     /// None when they would get nothing.
     pub fn served(&self, lean: Lean) -> Option<&Cluster> {
         match lean {
-            Lean::Worst => self.worst.as_ref().or(self.likely.as_ref()),
+            Lean::Worst => self.worst.as_ref(),
             Lean::Likely => self.likely.as_ref(),
             Lean::Best => None,
         }
@@ -34,27 +30,48 @@ impl Rivals {
 
 /// The cluster once every open request has got what its limits allow, in order of submission.
 /// None when that changes nothing, as on a cluster that has come to rest.
-fn served(cluster: &Cluster, calculator: Calculator, with_unseen: bool) -> Option<Cluster> {
-    // A request that is still open is more likely to be held by a hidden limit than to be free.
+fn served(cluster: &Cluster, calculator: Calculator, at_worst: bool) -> Option<Cluster> {
+    // A request that is still open is more likely to be held by a reservation than to be free.
     let guess = Guess::only(calculator, Unknown::ReservedNodes, Lean::Worst);
     let mut changed: Option<Cluster> = None;
     for (position, app) in
-        cluster.apps.iter().enumerate().filter(|(_, app)| app.is_served() && (with_unseen || !app.unseen))
+        cluster.apps.iter().enumerate().filter(|(_, app)| app.is_served() && (at_worst || !app.unseen))
     {
         for (number, ask) in app.asks.iter().enumerate() {
             let view = View::new(changed.as_ref().unwrap_or(cluster), guess);
             let (math, claim) = (view.math, Claim::of(position, app, ask));
+            let room = Room::new(&view, &ask.partition, ask.size);
+            let fitting = room.containers().min(ask.count);
+            let reserves = at_worst && cluster.scheduler == Scheduler::Capacity && fitting < ask.count;
+            let reservable = if reserves { room.reservable() } else { 0 };
             let untested =
                 app.wait.is_some() && (cluster.scheduler == Scheduler::Fair || app.wait == Some(Wait::Unexplained));
-            let nodes = Room::new(&view, &ask.partition, ask.size);
-            let room = nodes.containers().min(ask.count);
-            if room == 0 || (untested && view.am_gates(&claim).iter().any(|gate| gate.allows == 0)) {
+            if fitting + reservable == 0 || (untested && view.am_gates(&claim).iter().any(|gate| gate.allows == 0)) {
                 continue;
             }
-            let granted = view.queue_limits(&claim, &nodes).iter().map(|limit| limit.allows).fold(room, u64::min);
-            if granted > 0 {
-                grant(changed.get_or_insert_with(|| cluster.clone()), &math, position, number, granted, untested);
+            let allowed =
+                view.queue_limits(&claim, &room).iter().map(|limit| limit.allows).fold(fitting + reservable, u64::min);
+            if allowed == 0 {
+                continue;
             }
+            let (cluster, granted) = (changed.get_or_insert_with(|| cluster.clone()), allowed.min(fitting));
+            book(cluster, &claim, allowed);
+            spread(&mut cluster.pools, &math, &Ask { count: granted, ..ask.clone() });
+            if allowed > granted {
+                cluster.reservations.push(Reservation {
+                    partition: ask.partition.clone(),
+                    size: ask.size,
+                    nodes: allowed - granted,
+                });
+            }
+            if untested && granted > 0 {
+                cluster.queues[app.queue].share_mut(&ask.partition).am_used += ask.size;
+            }
+            let app = &mut cluster.apps[position];
+            app.asks[number].count -= granted;
+            app.used += ask.size.times(granted);
+            app.reserved += ask.size.times(allowed - granted);
+            app.wait = app.wait.filter(|_| granted == 0);
         }
     }
     if let Some(cluster) = &mut changed {
@@ -63,23 +80,15 @@ fn served(cluster: &Cluster, calculator: Calculator, with_unseen: bool) -> Optio
     changed
 }
 
-fn grant(cluster: &mut Cluster, math: &Math, position: usize, number: usize, count: u64, charge_am: bool) {
-    let app = &mut cluster.apps[position];
-    app.asks[number].count -= count;
-    let ask = Ask { count, ..app.asks[number].clone() };
-    let (amount, leaf, user) = (ask.size.times(count), app.queue, app.user.clone());
-    app.used += amount;
-    app.wait = None;
-    for queue in cluster.lineage(leaf).collect::<Vec<_>>() {
-        cluster.queues[queue].share_mut(&ask.partition).used += amount;
+/// Charges the queues and the user for `count` of the claim's containers.
+fn book(cluster: &mut Cluster, claim: &Claim, count: u64) {
+    let amount = claim.size.times(count);
+    for queue in cluster.lineage(claim.queue).collect::<Vec<_>>() {
+        cluster.queues[queue].share_mut(claim.partition).used += amount;
     }
-    if charge_am {
-        cluster.queues[leaf].share_mut(&ask.partition).am_used += amount;
+    if let Some(user) = cluster.queues[claim.queue].users.iter_mut().find(|user| user.name == claim.user) {
+        *user.used.entry(claim.partition.to_owned()).or_default() += amount;
     }
-    if let Some(user) = cluster.queues[leaf].users.iter_mut().find(|known| known.name == user) {
-        *user.used.entry(ask.partition.clone()).or_default() += amount;
-    }
-    spread(&mut cluster.pools, math, &ask);
 }
 
 /// Heartbeats hand containers out in turn, so they spread over the nodes that have room.

@@ -2,6 +2,7 @@
 
 use super::job::Job;
 use super::limit::{Limit, Refusal};
+use super::math::ENDLESS;
 use super::nodes::Room;
 use super::submission;
 use super::view::{Claim, View};
@@ -73,20 +74,13 @@ impl Run {
         if !run.findings.is_empty() {
             return run;
         }
-        let claim = |partition, size| Claim {
-            queue: leaf,
-            user: &job.owner.user,
-            partition,
-            size,
-            held: Resources::NONE,
-            app: None,
-            borrowed: false,
-        };
+        let claim = |partition, size| Claim::new(leaf, &job.owner.user, partition, size);
         let (mut findings, am_at) = start_am(view, claim(&run.am_partition, run.am));
         let starts = findings.iter().all(|finding| !finding.binding);
 
         let mut workers = 0_u64;
-        let own = claim(&run.partition, run.worker);
+        let own =
+            Claim { wanted: if job.stops_at_count { job.count } else { ENDLESS }, ..claim(&run.partition, run.worker) };
         for claim in [own].into_iter().chain(view.lenders(own.partition).map(|partition| Claim {
             partition,
             borrowed: true,

@@ -1,5 +1,6 @@
 //! Limits on how many applications run at once. An application over one is held before anything else is tested.
 
+use super::fair;
 use super::guess::Unknown;
 use super::limit::{Basis, Limit, LimitId};
 use super::view::{Claim, View};
@@ -31,6 +32,10 @@ fn runnable(cluster: &Cluster, id: QueueId) -> u64 {
     counted.min(queue.max_running.map_or(counted, |limit| limit.max(below + queue.active_apps)))
 }
 
+pub fn is_full(cluster: &Cluster, queue: QueueId) -> bool {
+    cluster.queues[queue].max_running.is_some_and(|limit| runnable(cluster, queue) >= limit)
+}
+
 pub fn running_apps_of(cluster: &Cluster, user: &str) -> u64 {
     if cluster.scheduler == Scheduler::Capacity {
         let own = cluster.queues.iter().filter_map(|queue| queue.user(user));
@@ -56,7 +61,6 @@ fn unseen_limit(view: &View, claim: &Claim) -> Option<Limit> {
     let (cluster, lean) = (view.cluster, view.guess.lean(Unknown::RunningLimit));
     let queue = &cluster.queues[claim.queue];
     let queue_limits_known = cluster.rules.shows_running_limits || cluster.settings.file_read;
-    let is_full = |id: QueueId| cluster.queues[id].max_running.is_some_and(|limit| runnable(cluster, id) >= limit);
     let own_running = running_apps_of(cluster, claim.user);
     let by_user = |open| {
         Limit::gate(
@@ -75,7 +79,8 @@ fn unseen_limit(view: &View, claim: &Claim) -> Option<Limit> {
     let mut suspected = None;
     for app in &cluster.apps {
         let Some(Wait::Held { by_user_limit }) = app.wait else { continue };
-        let by_user_limit = by_user_limit || (queue_limits_known && !cluster.lineage(app.queue).any(is_full));
+        let by_user_limit =
+            by_user_limit || (queue_limits_known && !cluster.lineage(app.queue).any(|queue| is_full(cluster, queue)));
         let (same_user, same_queue) = (app.user == claim.user, app.queue == claim.queue);
         if same_user && by_user_limit {
             return Some(by_user(false));
@@ -90,6 +95,15 @@ fn unseen_limit(view: &View, claim: &Claim) -> Option<Limit> {
             suspected = Some(by_queue(lean == Lean::Best));
         } else {
             suspected = suspected.or(Some(by_queue(lean != Lean::Worst)));
+        }
+    }
+    if cluster.scheduler == Scheduler::Fair && !cluster.settings.file_read && own_running > 1 {
+        // Without diagnostics a held application looks like one that the AM share stops, unless that share is unused.
+        for am in fair::waiting_beside_room(view).filter(|am| am.user == claim.user) {
+            let share_unused = cluster.queues[am.queue].share(NO_LABEL).am_used.is_none();
+            if lean == Lean::Worst || (lean == Lean::Likely && share_unused) {
+                return Some(by_user(false));
+            }
         }
     }
     let unlisted = queue.held_apps > 0 && !queue_limits_known;

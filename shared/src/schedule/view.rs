@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::guess::{Guess, Unknown};
 use super::limit::{Basis, Limit, LimitId};
-use super::math::Math;
+use super::math::{ENDLESS, Math};
 use super::nodes::Room;
 use super::{capacity, fair, running};
 use crate::model::{App, Ask, Cluster, Lean, NO_LABEL, Origin, QueueId, ROOT, Resources, Scheduler};
@@ -25,6 +25,8 @@ pub struct Claim<'a> {
     pub user: &'a str,
     pub partition: &'a str,
     pub size: Resources,
+    /// How many it asks for.
+    pub wanted: u64,
     /// What the application holds in the partition that the cluster's books do not show yet.
     pub held: Resources,
     /// Its position in `Cluster::apps`. A job that is not submitted yet has none, and is last in line.
@@ -35,8 +37,12 @@ pub struct Claim<'a> {
 
 impl<'a> Claim<'a> {
     pub fn of(position: usize, app: &'a App, ask: &'a Ask) -> Self {
-        let (queue, user, partition) = (app.queue, app.user.as_str(), ask.partition.as_str());
-        Self { queue, user, partition, size: ask.size, held: Resources::NONE, app: Some(position), borrowed: false }
+        Self { wanted: ask.count, app: Some(position), ..Self::new(app.queue, &app.user, &ask.partition, ask.size) }
+    }
+
+    /// The claim of a new job that asks without end.
+    pub fn new(queue: QueueId, user: &'a str, partition: &'a str, size: Resources) -> Self {
+        Self { queue, user, partition, size, wanted: ENDLESS, held: Resources::NONE, app: None, borrowed: false }
     }
 
     /// What it adds to the books once `granted` more containers have started.

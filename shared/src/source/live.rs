@@ -111,7 +111,7 @@ fn active(client: &Client, mut addresses: Vec<Address>) -> Result<Address> {
     let (sender, answers) = mpsc::channel();
     for address in addresses {
         let (client, sender) = (client.clone(), sender.clone());
-        std::thread::spawn(move || sender.send((ask(&client, &address, Request::Info), address)));
+        std::thread::spawn(move || sender.send((ask(&client, &address, Request::Info), address)).is_ok());
     }
     drop(sender);
     let (mut tried, mut help) = (Vec::new(), None);

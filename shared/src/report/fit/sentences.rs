@@ -135,12 +135,14 @@ impl Sentences<'_> {
                     counted(out_of_service, "node")
                 )
             }
-            (Outlook::Never, _) => format!("Waiting will not help: even on the idle cluster {}.", when_idle()),
+            (Outlook::Never, _) => {
+                format!("Waiting for other apps will not help: even on the idle cluster {}.", when_idle())
+            }
         })
     }
 
     fn preemption(&self) -> Option<String> {
-        let reclaim = self.fit.reclaim?;
+        let reclaim = self.fit.reclaim.filter(|_| self.fit.now.verdict != Verdict::Fits)?;
         let entitlement = if self.snapshot.cluster.scheduler == Scheduler::Fair { "fair share" } else { "guarantee" };
         let below = memory(reclaim.below_mb);
         Some(match reclaim {
@@ -153,7 +155,11 @@ impl Sentences<'_> {
             }
             _ => {
                 let caveat = if reclaim.confirmed { "" } else { ", if the allocation file sets a preemption timeout" };
-                let gain = counted(reclaim.containers, "more container");
+                let gain = if reclaim.containers == 0 {
+                    "no more containers for this job".into()
+                } else {
+                    counted(reclaim.containers, "more container")
+                };
                 format!(
                     "The queue is {below} below its {entitlement} and could win back up to {} over time{caveat}: {gain}.",
                     memory(reclaim.memory_mb)

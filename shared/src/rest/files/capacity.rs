@@ -105,7 +105,7 @@ fn fill_queue(cluster: &mut Cluster, id: QueueId, settings: &Properties, release
 
     let (rules, types, queue) = (cluster.rules, &cluster.types, &mut cluster.queues[id]);
     queue.user_weights = weights;
-    queue.max_allocation = queue.max_allocation.or(largest);
+    queue.max_allocation = queue.max_allocation.or(largest.filter(|_| release.enforces_queue_max_allocation()));
     if rules.limits_running_apps && !rules.shows_running_limits {
         queue.max_running = wire::limit(own.parsed("max-parallel-apps").or(settings.parsed("max-parallel-apps")));
     }

@@ -18,7 +18,7 @@ pub fn am_limits(view: &View, am: &Claim) -> Vec<Limit> {
 
     let gate = |id, used: Resources, limit: Resources| {
         let (fits, kind) = if rules.am_limit_per_resource {
-            (math.fits(used + size, limit), math.scarcest(size, limit - used))
+            (math.fits(used + size, limit), math.deciding(size, limit - used))
         } else {
             (math.compare(used + size, limit, view.grand_total).is_le(), math.dominant(used + size, view.grand_total).0)
         };

@@ -11,8 +11,7 @@ use crate::schedule::view::{Claim, View};
 
 /// The most that the queue could hold, given what the other queues use now.
 pub fn current_limit(view: &View, queue: QueueId, partition: &str) -> Resources {
-    let claim =
-        Claim { queue, user: "", partition, size: Resources::NONE, held: Resources::NONE, app: None, borrowed: false };
+    let claim = Claim::new(queue, "", partition, Resources::NONE);
     let descent = Descent { view, claim: &claim, added: Resources::NONE, waiting: &[] };
     view.math.round_down(descent.limit(queue))
 }

@@ -6,9 +6,10 @@ mod maximum;
 mod stall;
 mod user_limit;
 
-use super::limit::Limit;
+use super::limit::{Limit, LimitId};
 use super::nodes::Room;
 use super::view::{Claim, View};
+use crate::model::ROOT;
 
 pub use am_limit::am_limits;
 
@@ -16,7 +17,7 @@ pub fn limits(view: &View, claim: &Claim, room: &Room) -> Vec<Limit> {
     let waiting = if claim.borrowed { Vec::new() } else { descent::waiting_requests(view, claim) };
     let mut limits = vec![user_limit::limit(view, claim)];
     limits.extend(maximum::limits(view, claim, &waiting));
-    stall::apply(view, claim, &waiting, room, &mut limits);
+    let stall = stall::limit(view, claim, &waiting, room, &limits);
 
     // A maximum that is only its parent's says nothing new, unless it is what stops the job.
     let (least, room) = (limits.iter().map(|limit| limit.allows).min(), room.containers());
@@ -27,5 +28,14 @@ pub fn limits(view: &View, claim: &Claim, room: &Room) -> Vec<Limit> {
         stopper_shown |= stops;
         stops || maximum::is_own(view, limit)
     });
+    limits.extend(stall);
+    // The root's maximum is the partition, and reservations are why it is reached before the nodes are full.
+    let root = &view.cluster.queues[ROOT];
+    if view.cluster.reservations.iter().any(|reservation| reservation.partition == claim.partition) {
+        limits
+            .iter_mut()
+            .filter(|limit| limit.queue.as_ref() == Some(&root.path))
+            .for_each(|limit| limit.id = LimitId::NodesReserved);
+    }
     limits
 }

@@ -12,23 +12,19 @@ use crate::schedule::limit::{Basis, Limit};
 use crate::schedule::nodes::Room;
 use crate::schedule::view::{Claim, View};
 
-/// Lowers the tightest of `limits` to the count at which the job stalls, if it does.
-pub fn apply(view: &View, claim: &Claim, waiting: &[Waiting], room: &Room, limits: &mut [Limit]) {
+/// The tightest of `limits` once more, with the count at which the job stalls, if it does.
+pub fn limit(view: &View, claim: &Claim, waiting: &[Waiting], room: &Room, limits: &[Limit]) -> Option<Limit> {
     let lean = view.guess.lean(Unknown::OwnReservations);
-    let Some(tightest) = limits.iter_mut().min_by_key(|limit| limit.allows).filter(|_| lean != Lean::Best) else {
-        return;
-    };
+    let tightest = limits.iter().min_by_key(|limit| limit.allows)?;
     let books = tightest.allows;
-    let reserved = room.reserved_among_first(books, lean);
+    let reserved = if lean == Lean::Best || claim.wanted < books { 0 } else { room.reserved_among_first(books, lean) };
     if reserved == 0 {
-        return;
+        return None;
     }
     let full = Descent { view, claim, added: claim.after(books), waiting };
     // A borrower may trade a reservation of the wrong partition, which frees nothing here.
     let trades = full.allows_trade() && !(claim.borrowed && lean == Lean::Worst);
     let stuck = if trades { u64::from(full.keeps_last_reservation()) } else { reserved };
-    if books - stuck < books.min(room.containers()) {
-        tightest.allows = books - stuck;
-        tightest.basis = Basis::Stalled { reserved: stuck, unstalled: books };
-    }
+    let basis = Basis::Stalled { reserved: stuck, unstalled: books };
+    (books - stuck < books.min(room.containers())).then(|| Limit { allows: books - stuck, basis, ..tightest.clone() })
 }

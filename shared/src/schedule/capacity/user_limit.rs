@@ -112,8 +112,11 @@ pub fn limit(view: &View, claim: &Claim) -> Limit {
             UserCap::Shared { users, percent: queue.user_limit_percent }
         }
         Some(factor) => {
-            let guarantee = in_kind(view.guarantee(claim.queue, claim.partition));
-            UserCap::Factor { guarantee, factor, weight: queue.user_weight(claim.user) }
+            let guarantee = view.guarantee(claim.queue, claim.partition);
+            let own_kind = view.math.dominant(limit, view.grand_total).0;
+            // Both give the same figure unless they differ by more than the rounding.
+            let kind = if in_kind(limit) - limit[kind] < view.math.step[kind] { kind } else { own_kind };
+            UserCap::Factor { kind, guarantee: guarantee[kind], factor, weight: queue.user_weight(claim.user) }
         }
         None => UserCap::Maximum,
     };

@@ -4,6 +4,7 @@ use super::{DEFAULT_AM_SHARE, am_base};
 use crate::model::{Calculator, Cluster, Estimate, Lean, MEMORY, NO_LABEL, QueueId, VCORES, Wait};
 use crate::schedule::guess::Guess;
 use crate::schedule::nodes::Room;
+use crate::schedule::running;
 use crate::schedule::view::{Claim, View};
 
 /// The smallest AM share that is reckoned with where nothing tells the real one.
@@ -84,20 +85,27 @@ fn by_elimination(view: &View, leaf: QueueId, most_mb: i64, base_mb: i64) -> Est
     let mut share = unseen_am_share();
     share.worst = share.worst.max(used as f32 / most_mb.max(1) as f32);
     share.likely = share.likely.max(share.worst);
-    let apps = view.cluster.apps.iter().enumerate();
-    for (position, app) in apps.filter(|(_, app)| app.queue == leaf && app.wait == Some(Wait::Unexplained)) {
-        let Some(am) = app.asks.first().map(|ask| Claim::of(position, app, ask)) else { continue };
-        let room = Room::new(view, NO_LABEL, am.size);
-        if room.containers() > 0 && view.queue_limits(&am, &room).iter().all(|limit| limit.allows > 0) {
-            let too_small = (used + am.size[MEMORY] - 1) as f32 / base_mb.max(1) as f32;
-            if too_small < share.likely {
-                share.best = share.best.min(share.likely);
-                share.likely = SMALL_AM_SHARE.max(used as f32 / base_mb.max(1) as f32).min(too_small);
-            } else {
-                share.best = share.best.min(too_small);
-            }
-            share.worst = share.worst.min(share.likely);
+    for am in waiting_beside_room(view).filter(|am| am.queue == leaf) {
+        let too_small = (used + am.size[MEMORY] - 1) as f32 / base_mb.max(1) as f32;
+        if too_small < share.likely {
+            share.best = share.best.min(share.likely);
+            share.likely = SMALL_AM_SHARE.max(used as f32 / base_mb.max(1) as f32).min(too_small);
+        } else {
+            share.best = share.best.min(too_small);
         }
+        share.worst = share.worst.min(share.likely);
     }
     share
+}
+
+/// The AMs that wait for no stated reason, though nothing that can be seen stops them.
+pub fn waiting_beside_room<'a>(view: &'a View<'a>) -> impl Iterator<Item = Claim<'a>> {
+    let cluster = view.cluster;
+    let apps = cluster.apps.iter().enumerate().filter(|(_, app)| app.wait == Some(Wait::Unexplained));
+    apps.filter_map(|(position, app)| Some(Claim::of(position, app, app.asks.first()?))).filter(move |am| {
+        let room = Room::new(view, NO_LABEL, am.size);
+        !cluster.lineage(am.queue).any(|queue| running::is_full(cluster, queue))
+            && room.containers() > 0
+            && view.queue_limits(am, &room).iter().all(|limit| limit.allows > 0)
+    })
 }

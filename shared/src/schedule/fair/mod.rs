@@ -9,7 +9,7 @@ use super::math::Math;
 use super::view::{Claim, View};
 use crate::model::{Calculator, Estimate, Lean, NO_LABEL, Policy, QueueId, Resources};
 
-pub use hidden::{infer, unseen_am_share};
+pub use hidden::{infer, unseen_am_share, waiting_beside_room};
 pub use shares::fair_share;
 
 pub const DEFAULT_AM_SHARE: f32 = 0.5;
@@ -45,7 +45,7 @@ pub fn am_limit(view: &View, am: &Claim) -> Limit {
         (if tests_ahead { product.ceil() } else { product }) as i64
     });
     let math = am_math(view, am.queue);
-    let kind = math.scarcest(am.size, limit - used);
+    let kind = math.deciding(am.size, limit - used);
     let basis = Basis::AmShare {
         kind,
         used: used[kind],
