@@ -253,16 +253,18 @@ def cluster_grows_for_the_job(s: Stage) -> Question:
 @scene("fair", since=(2, 9))
 def preemption_wins_the_guarantee_back(s: Stage) -> Question:
     policy = "yarn.resourcemanager.monitor.capacity.preemption."
-    eager = {"monitoring_interval": 50, "max_wait_before_kill": 1, "total_preemption_per_round": 1}
+    # Late enough to leave the first count alone.
+    eager = {"monitoring_interval": 50, "max_wait_before_kill": 2500, "total_preemption_per_round": 1}
     eager |= {"natural_termination_factor": 1, "max_ignored_over_capacity": 0}
     if s.is_fair:
         s.site.update({"yarn.scheduler.fair.preemption": "true", "yarn.scheduler.fair.waitTimeBeforeKill": 500})
-        s.fair["top"] = "<defaultFairSharePreemptionTimeout>1</defaultFairSharePreemptionTimeout>"
+        s.fair["top"] = "<defaultFairSharePreemptionTimeout>2</defaultFairSharePreemptionTimeout>"
         s.fair["top"] += "<defaultFairSharePreemptionThreshold>1</defaultFairSharePreemptionThreshold>"
     else:
         s.site.update({policy + name: value for name, value in eager.items()})
         s.site["yarn.resourcemanager.scheduler.monitor.enable"] = "true"
     s.capacity["root.default.user-limit-factor"] = 9
     s.start(loaded=False)
-    s.run("bob", "default", Size(2048), s.total_mb // 2048 - 3)
+    # With its AM outside the cluster, the victim cannot lose everything at once.
+    s.cluster.run(Job("bob", s.queue("default"), Size(2048), s.total_mb // 2048 - 3, Size(0, 0)))
     return Question(Job(queue=s.queue("etl"), size=Size(2048), count=500), preempts=True)

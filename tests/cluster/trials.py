@@ -84,7 +84,7 @@ def submit(cluster: Cluster, question: Question) -> Json:
     if question.grows_by:
         truth["more_nodes"] = nodes_until_met(cluster, app, question.grows_by, job.count)
     elif question.preempts:
-        cluster.call("settle", 30, 100)
+        cluster.call("settle", 50, 100)
         truth["after_preemption"] = cluster.status(app)["granted"]
     else:
         cluster.end_all()

@@ -61,7 +61,7 @@ pub fn because(limit: &Limit, snapshot: &Snapshot) -> String {
                 }
                 UserCap::Maximum => "all that the queue may have".into(),
             };
-            format!("granted while holding at most {} ({origin}), starting from {}", of(kind, limit), of(kind, used))
+            format!("granted while holding at most {} ({origin}); {} taken", of(kind, limit), of(kind, used))
         }
         Basis::Maximum { kind, used, limit, overshoots, withheld, .. } => {
             let overshoot = if overshoots { "; the last container may cross it" } else { "" };

@@ -7,7 +7,7 @@ use super::run::{Fate, Run, Stage};
 use super::view::View;
 use crate::model::{Lean, MEMORY, QueueId, Resources, Scheduler};
 
-/// An upper bound, in MiB: preemption works in whole containers, slowly, and spares AMs.
+/// In MiB, and at most: preemption works slowly, and leaves a margin above each guarantee.
 #[derive(Clone, Copy, Debug)]
 pub struct Reclaim {
     /// How far the queue is below its guarantee (or fair share), before this job.
