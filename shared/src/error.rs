@@ -6,13 +6,19 @@ pub struct Error {
     /// What was tried, one attempt each.
     pub tried: Vec<String>,
     pub help: Option<String>,
+    /// The source answered, and has no such thing.
+    pub is_absent: bool,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), tried: Vec::new(), help: None }
+        Self { message: message.into(), tried: Vec::new(), help: None, is_absent: false }
+    }
+
+    pub fn absent(message: impl Into<String>) -> Self {
+        Self { is_absent: true, ..Self::new(message) }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {

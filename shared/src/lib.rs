@@ -12,8 +12,8 @@ mod rest;
 mod schedule;
 mod source;
 
-pub use cli::FitFlags;
-pub use command::yarn_fit;
+pub use cli::{CapacityFlags, FitFlags, WhyFlags};
+pub use command::{yarn_capacity, yarn_fit, yarn_why};
 
 /// Property tests repeat exactly, and leave no files behind.
 #[cfg(test)]

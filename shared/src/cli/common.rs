@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, ColorChoice};
+use clap::{Args, ColorChoice, ValueEnum};
 
 use super::values;
+use crate::model::Calculator;
 use crate::report::{Display, Format};
 use crate::source::Options;
 
@@ -20,11 +21,14 @@ pub struct CommonFlags {
     /// Use the built-in recording of a real ResourceManager
     #[arg(long, help_heading = "Cluster")]
     demo: bool,
-    /// Whose job it is [default: HADOOP_USER_NAME, then the login name]
+    /// Whose job or applications the question is about [default: HADOOP_USER_NAME, then the login name]
     #[arg(short, long, value_name = "NAME", value_parser = values::name, help_heading = "Cluster")]
     user: Option<String>,
+    /// What the Capacity Scheduler counts [default: inferred]
+    #[arg(long, value_name = "KIND", help_heading = "Cluster")]
+    calculator: Option<CalculatorName>,
     /// Give up on the cluster after this long
-    #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = values::timeout, help_heading = "Cluster")]
+    #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = values::duration, help_heading = "Cluster")]
     timeout: Duration,
     /// Trust the certificate authorities in this PEM file instead of the system's
     #[arg(long, value_name = "FILE", help_heading = "Cluster")]
@@ -41,7 +45,7 @@ pub struct CommonFlags {
     color: ColorChoice,
     /// Print no answer; only set the exit status
     #[arg(long, help_heading = "Output")]
-    quiet: bool,
+    pub(crate) quiet: bool,
     /// Print each request and its time to stderr
     #[arg(short, long, help_heading = "Output")]
     verbose: bool,
@@ -50,7 +54,22 @@ pub struct CommonFlags {
     pub(crate) explain: Option<String>,
 }
 
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum CalculatorName {
+    #[value(alias = "default", alias = "memory-only", alias = "DefaultResourceCalculator")]
+    Memory,
+    #[value(alias = "drf", alias = "DominantResourceCalculator")]
+    Dominant,
+}
+
 impl CommonFlags {
+    pub(crate) fn calculator(&self) -> Option<Calculator> {
+        self.calculator.map(|name| match name {
+            CalculatorName::Memory => Calculator::Memory,
+            CalculatorName::Dominant => Calculator::Dominant,
+        })
+    }
+
     pub(crate) fn source(&self) -> Options {
         Options {
             demo: self.demo,

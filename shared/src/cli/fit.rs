@@ -1,11 +1,11 @@
 //! The flags of `yarn-fit`.
 
-use clap::{Parser, ValueEnum};
+use clap::Parser;
 
 use super::common::CommonFlags;
 use super::values::{self, Size};
 use crate::error::{Error, Result};
-use crate::model::{Calculator, Caller};
+use crate::model::Caller;
 use crate::report::FitOptions;
 use crate::schedule::Job;
 
@@ -23,7 +23,7 @@ Exit status:
 
 /// Will this job get its containers now? Predicts how many YARN would grant, and which limit stops the rest.
 #[derive(Parser, Debug)]
-#[command(name = "yarn-fit", version, after_help = AFTER_HELP, max_term_width = 120, arg_required_else_help = true)]
+#[command(name = "yarn-fit", version, after_help = AFTER_HELP, max_term_width = 120, arg_required_else_help = true, args_override_self = true)]
 pub struct FitFlags {
     /// Memory of each container, overhead included: 8g, 1.5g, 8192m; a bare number is MB
     #[arg(short, long, value_name = "SIZE", value_parser = values::container_size, allow_hyphen_values = true)]
@@ -45,6 +45,9 @@ pub struct FitFlags {
     /// Node label of the containers [default: the queue's]
     #[arg(long, value_parser = values::name, help_heading = "Job")]
     label: Option<String>,
+    /// Undo an earlier --label
+    #[arg(long, overrides_with = "label", help_heading = "Job")]
+    no_label: bool,
     /// Memory of the AM; 0 for one that runs outside the cluster [default: 1g]
     #[arg(long, value_name = "SIZE", value_parser = values::size, allow_hyphen_values = true, help_heading = "Job")]
     am_mem: Option<Size>,
@@ -58,9 +61,6 @@ pub struct FitFlags {
     #[arg(long, value_name = "NAME", help_heading = "Job")]
     app_name: Option<String>,
 
-    /// What the Capacity Scheduler counts [default: inferred]
-    #[arg(long, value_name = "KIND", help_heading = "Cluster")]
-    calculator: Option<CalculatorName>,
     /// The cluster grows on demand (EMR, Dataproc): say how many more nodes the job needs
     #[arg(long, help_heading = "Cluster")]
     pub(crate) elastic: bool,
@@ -70,14 +70,6 @@ pub struct FitFlags {
 
     #[command(flatten)]
     pub(crate) common: CommonFlags,
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum CalculatorName {
-    #[value(alias = "default", alias = "memory-only", alias = "DefaultResourceCalculator")]
-    Memory,
-    #[value(alias = "drf", alias = "DominantResourceCalculator")]
-    Dominant,
 }
 
 impl FitFlags {
@@ -106,22 +98,15 @@ impl FitFlags {
         self.resource.iter().map(|(name, _)| name.as_str()).collect()
     }
 
-    pub(crate) fn calculator(&self) -> Option<Calculator> {
-        self.calculator.map(|name| match name {
-            CalculatorName::Memory => Calculator::Memory,
-            CalculatorName::Dominant => Calculator::Dominant,
-        })
-    }
-
     pub(crate) fn view(&self) -> FitOptions {
         let default_am = self.am_mem.is_none() && self.am_vcores.is_none();
         FitOptions { nodes: self.nodes, elastic: self.elastic, default_am }
     }
 
     pub(crate) fn size_warnings(&self) -> Vec<String> {
-        let sizes = [("--mem", &self.mem), ("--am-mem", &self.am_mem)].into_iter();
-        let suspect =
-            sizes.filter_map(|(flag, size)| Some((flag, size.as_ref().filter(|size| size.looks_like_gigabytes())?)));
-        suspect.map(|(flag, size)| format!("{flag} {0} is {1} MB; did you mean {0}g?", size.text, size.mb)).collect()
+        [("--mem", &self.mem), ("--am-mem", &self.am_mem)]
+            .into_iter()
+            .filter_map(|(flag, size)| size.as_ref()?.warning(flag))
+            .collect()
     }
 }

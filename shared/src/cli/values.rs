@@ -8,13 +8,14 @@ const LARGEST: i64 = i32::MAX as i64;
 #[derive(Clone, Debug)]
 pub struct Size {
     pub mb: i64,
-    pub text: String,
+    text: String,
 }
 
 impl Size {
     /// No JVM starts in so little, so a unit was probably forgotten.
-    pub fn looks_like_gigabytes(&self) -> bool {
-        (1..=128).contains(&self.mb) && !self.text.ends_with(char::is_alphabetic)
+    pub fn warning(&self, flag: &str) -> Option<String> {
+        let is_suspect = (1..=128).contains(&self.mb) && !self.text.ends_with(char::is_alphabetic);
+        is_suspect.then(|| format!("{flag} {0} is {1} MB; did you mean {0}g?", self.text, self.mb))
     }
 }
 
@@ -77,7 +78,7 @@ pub fn name(text: &str) -> Result<String, String> {
         .ok_or_else(|| "it is empty; give a name, or leave the flag out".into())
 }
 
-pub fn timeout(text: &str) -> Result<Duration, String> {
+pub fn duration(text: &str) -> Result<Duration, String> {
     match humantime::parse_duration(text) {
         Ok(duration) if duration.is_zero() => Err("it must be longer than zero; try 30s".into()),
         Ok(duration) => Ok(duration.min(Duration::from_secs(365 * 24 * 3600))),
@@ -105,7 +106,7 @@ mod tests {
 
     #[test]
     fn only_a_small_bare_number_is_suspect() {
-        let suspect = |text| size(text).unwrap().looks_like_gigabytes();
+        let suspect = |text| size(text).unwrap().warning("--mem").is_some();
         assert!(suspect("8") && suspect("1.5") && suspect("128"));
         assert!(!suspect("8m") && !suspect("512") && !suspect("0"));
     }

@@ -1,20 +1,62 @@
 //! Unfinished applications and what they still ask for.
 
-use super::{QueueId, Resources};
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use super::{AppId, QueueId, Resources};
 
 #[derive(Clone, Debug, Default)]
 pub struct App {
+    pub id: AppId,
+    pub name: String,
     pub user: String,
     pub queue: QueueId,
+    /// Since submission, by the ResourceManager's clock.
+    pub age: Duration,
+    /// Whether its AM has called back.
+    pub registered: bool,
+    /// The ResourceManager's own words, which may be stale.
+    pub diagnostics: String,
+    /// Containers that run, the AM included.
+    pub containers: u64,
     pub used: Resources,
+    /// By partition, where the ResourceManager shows that.
+    pub used_in: BTreeMap<String, Resources>,
     pub reserved: Resources,
-    /// The AM's size, where the ResourceManager shows it.
+    /// The AM's size, where the ResourceManager shows it. Nothing for one outside the cluster.
     pub am: Option<Resources>,
+    pub am_partition: String,
     /// None once the AM has its container.
     pub wait: Option<Wait>,
     pub asks: Vec<Ask>,
+    /// Hosts and racks that it refuses. Empty until its attempts have been read.
+    pub blacklist: Vec<String>,
+    /// The caller may not view it, so its sizes and requests are blank.
+    pub blanked: bool,
     /// It stands in for the demand of applications that the caller may not see.
     pub unseen: bool,
+}
+
+/// An application that the scheduler does not hold: it has ended, or has not got that far.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub id: AppId,
+    pub name: String,
+    pub user: String,
+    pub queue: String,
+    pub state: String,
+    pub final_status: String,
+    pub diagnostics: String,
+}
+
+/// The Capacity Scheduler's own account of a few heartbeats.
+#[derive(Clone, Debug, Default)]
+pub struct Trace {
+    /// What it said, and of which nodes.
+    pub remarks: BTreeMap<String, BTreeSet<String>>,
+    /// Nodes, and the application that each is reserved for.
+    pub reserved: BTreeMap<String, String>,
+    pub nodes_asked: usize,
 }
 
 /// How far an application without an AM has come.
@@ -23,24 +65,47 @@ pub enum Wait {
     /// A running-app limit holds it; the user's, if the ResourceManager says so.
     Held { by_user_limit: bool },
     /// The AM share holds it.
-    AmShare,
+    AmShare { by_user_limit: bool },
     /// It has passed both and needs room.
     Room,
     /// The ResourceManager does not say.
     Unexplained,
 }
 
-/// An open request for containers anywhere in a partition.
-#[derive(Clone, Debug)]
+/// An open request for containers.
+#[derive(Clone, Debug, Default)]
 pub struct Ask {
     pub partition: String,
     pub size: Resources,
     pub count: u64,
+    /// The only hosts and racks that will do. Empty for anywhere in the partition.
+    pub places: Vec<String>,
 }
 
 impl App {
+    pub fn is_held(&self) -> bool {
+        matches!(self.wait, Some(Wait::Held { .. }))
+    }
+
+    /// Whether it lacks anything: a running AM, or containers that it asks for.
+    pub fn is_short(&self) -> bool {
+        !self.unseen && (!self.registered || !self.asks.is_empty())
+    }
+
+    /// Containers that run, besides the AM.
+    pub fn workers(&self) -> u64 {
+        self.containers.saturating_sub(u64::from(self.am != Some(Resources::NONE)))
+    }
+
+    /// What it holds in a partition. Where that is not shown, all of it is where it asks, or else with its AM.
+    pub fn used_in(&self, partition: &str) -> Resources {
+        let home = self.asks.first().map_or(&self.am_partition, |ask| &ask.partition);
+        let unsplit = (self.used_in.is_empty() && home == partition).then_some(self.used);
+        self.used_in.get(partition).copied().or(unsplit).unwrap_or_default()
+    }
+
     /// Whether the scheduler offers nodes to this application.
     pub fn is_served(&self) -> bool {
-        !matches!(self.wait, Some(Wait::Held { .. } | Wait::AmShare))
+        !matches!(self.wait, Some(Wait::Held { .. } | Wait::AmShare { .. }))
     }
 }

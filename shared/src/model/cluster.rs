@@ -11,6 +11,8 @@ pub struct Cluster {
     pub settings: Settings,
     pub types: ResourceTypes,
     pub pools: Vec<Pool>,
+    /// By partition: what runs on decommissioning nodes. It counts towards the total until it ends.
+    pub draining: BTreeMap<String, Resources>,
     pub labels: Vec<Label>,
     pub queues: Vec<Queue>,
     /// In order of submission.
@@ -85,6 +87,10 @@ pub struct Rules {
     pub managed_leaves_uncounted: bool,
     /// The Fair Scheduler tests a maximum with the container added, and rounds the AM limit up.
     pub fair_tests_ahead: bool,
+    /// The Fair Scheduler may charge a worker to the AM account, and never take it off (YARN-3415).
+    pub leaks_am_share: bool,
+    /// A refresh picks up a larger maximum allocation.
+    pub refreshes_max_allocation: bool,
     /// The Fair Scheduler refuses a request for a resource of which the queue may have none.
     pub fair_refuses_zero_maximum: bool,
 }
@@ -122,6 +128,15 @@ impl Cluster {
         std::iter::successors(Some(queue), |&id| self.queues[id].parent)
     }
 
+    /// The likely one where it is not known.
+    pub fn calculator(&self) -> Calculator {
+        self.settings.calculator.map(|(known, _)| known).unwrap_or_default()
+    }
+
+    pub fn is_within(&self, queue: QueueId, ancestor: QueueId) -> bool {
+        self.lineage(queue).any(|above| above == ancestor)
+    }
+
     pub fn leaves(&self) -> impl Iterator<Item = QueueId> + '_ {
         (0..self.queues.len()).filter(|&id| self.queues[id].is_leaf)
     }
@@ -145,7 +160,7 @@ impl Cluster {
     }
 
     pub fn total(&self, partition: &str) -> Resources {
-        self.pools_in(partition).map(|pool| pool.total.times(pool.nodes)).sum()
+        self.pools_in(partition).map(|pool| pool.total.times(pool.nodes)).chain(self.draining.get(partition).copied()).sum()
     }
 
     pub fn free(&self, partition: &str) -> Resources {

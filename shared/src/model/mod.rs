@@ -1,6 +1,7 @@
 //! A cluster as plain data. Nothing here knows a wire format or a release number.
 
 mod app;
+mod app_id;
 mod cluster;
 mod estimate;
 mod node;
@@ -9,7 +10,8 @@ mod queue;
 mod resources;
 mod snapshot;
 
-pub use app::{App, Ask, Wait};
+pub use app::{App, Ask, Outcome, Trace, Wait};
+pub use app_id::AppId;
 pub use cluster::{Calculator, CalculatorSource, Cluster, Label, Rules, Scheduler};
 pub use estimate::{Estimate, Lean};
 pub use node::{Node, Pool, Reservation};

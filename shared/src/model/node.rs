@@ -19,6 +19,11 @@ pub struct Node {
 }
 
 impl Node {
+    /// Whether a request that names this host or rack means the node.
+    pub fn is_at(&self, place: &str) -> bool {
+        self.rack == place || self.id == place || self.id.rsplit_once(':').is_some_and(|(host, _)| host == place)
+    }
+
     pub fn is_usable(&self) -> bool {
         self.state == "RUNNING"
     }
@@ -34,9 +39,9 @@ pub struct Pool {
 }
 
 impl Pool {
-    pub fn group(nodes: &[Node]) -> Vec<Pool> {
+    pub fn group<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> Vec<Pool> {
         let mut counts = BTreeMap::new();
-        for node in nodes.iter().filter(|node| node.is_usable()) {
+        for node in nodes.into_iter().filter(|node| node.is_usable()) {
             *counts.entry((&node.partition, node.total, node.free)).or_default() += 1;
         }
         let pools = counts.into_iter();

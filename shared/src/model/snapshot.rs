@@ -10,6 +10,8 @@ pub struct Snapshot {
     pub origin: String,
     /// For display only.
     pub release: String,
+    /// When the ResourceManager started, in the form that its application IDs have.
+    pub cluster_id: u64,
     pub taken: SystemTime,
     pub caller: Caller,
     pub cluster: Cluster,
@@ -42,7 +44,7 @@ pub enum Gap {
     /// The ResourceManager's configuration cannot be read.
     Configuration { reason: String },
     /// Some or all applications are hidden from the caller.
-    Apps,
+    Apps { reason: Option<String> },
     /// The model was not run against this line of releases.
     UntestedRelease,
     /// The cluster counts more resources than the model has room for.

@@ -7,9 +7,9 @@ use super::{Report, SCHEMA, units};
 use crate::error::{Error, Result};
 use crate::schedule::LimitId;
 
-pub struct Entry {
+struct Entry {
     limit: LimitId,
-    pub id: &'static str,
+    id: &'static str,
     meaning: &'static str,
     user: &'static str,
     admin: &'static str,
@@ -21,7 +21,7 @@ const fn entry(limit: LimitId, id: &'static str, [meaning, user, admin]: [&'stat
 
 /// In the order of [`LimitId`].
 #[rustfmt::skip]
-const ENTRIES: [Entry; 21] = [
+const ENTRIES: [Entry; 29] = [
     entry(LimitId::QueueAmLimit, "queue.am-limit", [
         "Application masters may hold only a share of their queue, and that share is spent. New applications stay in ACCEPTED even when nodes are idle.",
         "Use a smaller AM or another queue, or wait for an application of this queue to end.",
@@ -127,10 +127,71 @@ const ENTRIES: [Entry; 21] = [
         "Check the name; GPUs are yarn.io/gpu.",
         "Declare it in yarn.resource-types.",
     ]),
+    entry(LimitId::QueueAmLeak, "queue.am-leak", [
+        "The queue's AM account holds more than its live masters do, so nothing starts even when the queue is empty. The Fair Scheduler before 2.8 charges it for a worker that arrives after its AM has exited (YARN-3415).",
+        "Use another queue. Have jobs cancel their open requests before they exit.",
+        "Set the queue's maxAMShare to -1.0 now. A restart or failover of the ResourceManager clears the account, and 2.8 ends the leak.",
+    ]),
+    entry(LimitId::AmNotRegistered, "am.not-registered", [
+        "The AM has its container and has not called the ResourceManager back. Nothing is short: it is still fetching files or starting up, or cannot reach the ResourceManager or the driver.",
+        "Read the AM's log: yarn logs -applicationId ID -am 1",
+        "Check that the node can reach yarn.resourcemanager.scheduler.address.",
+    ]),
+    entry(LimitId::Unexplained, "unknown", [
+        "A request is open, and no limit that can be seen holds it. It may be between two heartbeats, or waiting for a preferred node or a placement constraint.",
+        "Ask again in a few seconds. Under the Capacity Scheduler, add --activities.",
+        "Read the ResourceManager's log for this application.",
+    ]),
+    entry(LimitId::QueueDeadlock, "queue.deadlock", [
+        "Application masters alone hold the room, and each waits for a worker. None of them can ever finish.",
+        "Kill some of them, the youngest first, and submit fewer at once.",
+        "Lower the queue's AM share or its running-app limit, so that masters leave room for workers.",
+    ]),
+    entry(LimitId::QueueStarved, "queue.starved", [
+        "The queue holds less than its guarantee and wants more, but other queues have borrowed the room.",
+        "Wait, or ask the borrowers to shrink.",
+        "Turn preemption on, or lower the other queues' maximums.",
+    ]),
+    entry(LimitId::NodesStranded, "nodes.stranded", [
+        "Nodes have free memory and no vcore left, so that memory cannot be used.",
+        "Ask for fewer vcores for each container.",
+        "Raise yarn.nodemanager.resource.cpu-vcores, if the processors are in fact idle.",
+    ]),
+    entry(LimitId::NodeUnhealthy, "node.unhealthy", [
+        "A NodeManager reports itself unhealthy, most often for full disks, and gets no containers.",
+        "Nothing; the cluster is smaller until it recovers.",
+        "Read its health report with yarn-capacity --nodes, and free the disk or mend the fault.",
+    ]),
+    entry(LimitId::NodeLost, "node.lost", [
+        "A NodeManager has stopped sending heartbeats. On spot or preemptible machines that happens every day.",
+        "Nothing; its containers are retried elsewhere.",
+        "Restart the NodeManager, or decommission the node if it is gone for good.",
+    ]),
 ];
 
 pub fn id(limit: LimitId) -> &'static str {
     ENTRIES[limit as usize].id
+}
+
+/// What its owner can do about a limit, and what an admin can.
+pub fn advice(limit: LimitId) -> (&'static str, &'static str) {
+    (ENTRIES[limit as usize].user, ENTRIES[limit as usize].admin)
+}
+
+/// The limit with this ID.
+pub fn find(id: &str) -> Result<LimitId> {
+    ENTRIES.iter().find(|entry| entry.id == id).map(|entry| entry.limit).ok_or_else(|| {
+        let all = || ENTRIES.iter().map(|entry| entry.id.to_owned());
+        let near: Vec<_> = all()
+            .filter(|known| known.contains(id) || strsim::normalized_damerau_levenshtein(known, id) > 0.7)
+            .collect();
+        let help = if near.is_empty() {
+            format!("the IDs are {}", all().collect::<Vec<_>>().join(", "))
+        } else {
+            format!("did you mean {}?", units::either(&near))
+        };
+        Error::new(format!("no limit has the ID '{id}'")).help(help)
+    })
 }
 
 const _: () = {
@@ -151,18 +212,7 @@ pub struct Explanation {
 }
 
 pub fn explain(id: &str) -> Result<Explanation> {
-    let Some(entry) = ENTRIES.iter().find(|entry| entry.id == id) else {
-        let all = || ENTRIES.iter().map(|entry| entry.id.to_owned());
-        let near: Vec<_> = all()
-            .filter(|known| known.contains(id) || strsim::normalized_damerau_levenshtein(known, id) > 0.7)
-            .collect();
-        let help = if near.is_empty() {
-            format!("the IDs are {}", all().collect::<Vec<_>>().join(", "))
-        } else {
-            format!("did you mean {}?", units::either(&near))
-        };
-        return Err(Error::new(format!("no limit has the ID '{id}'")).help(help));
-    };
+    let entry = &ENTRIES[find(id)? as usize];
     Ok(Explanation {
         schema: SCHEMA,
         id: entry.id,
@@ -177,8 +227,8 @@ impl Report for Explanation {
         screen.paragraph(Tone::Strong, self.id);
         screen.paragraph(Tone::Plain, self.meaning);
         screen.blank();
-        screen.labelled("You can      ", Tone::Strong, self.user_can);
-        screen.labelled("An admin can ", Tone::Strong, self.admin_can);
+        screen.field("You can", Tone::Strong, self.user_can);
+        screen.field("An admin can", Tone::Strong, self.admin_can);
     }
 
     fn tsv(&self) -> Vec<Vec<String>> {

@@ -36,31 +36,50 @@ impl Console {
 
     /// A reader that has gone away is no error: the exit status still carries the verdict.
     pub fn answer(&self, report: &impl Report) -> Result<()> {
+        self.print(report, false).map(drop)
+    }
+
+    /// One of a series: it replaces the last on a terminal, and JSON takes one line. False once nobody reads.
+    pub fn frame(&self, report: &impl Report) -> Result<bool> {
+        self.print(report, true)
+    }
+
+    fn print(&self, report: &impl Report, live: bool) -> Result<bool> {
+        const CLEAR_SCREEN: &[u8] = b"\x1b[H\x1b[2J";
         if self.0.quiet {
-            return Ok(());
+            return Ok(true);
         }
+        let json = || if live { serde_json::to_string(report) } else { serde_json::to_string_pretty(report) };
+        let (terminal, mut out) = (terminal_size::terminal_size_of(io::stdout()), io::stdout().lock());
         let text = match self.0.format {
             Format::Table => {
-                let mut screen = Screen::new(width(terminal_size::terminal_size_of(io::stdout())));
+                let mut screen = Screen::new(width(terminal)).live(live);
                 report.draw(&mut screen);
-                screen.finish()
+                let text = screen.finish().trim_end().to_owned();
+                match terminal.filter(|_| live) {
+                    // The top of a frame is what matters, so it must not scroll away.
+                    Some((_, height)) => {
+                        text.lines().take(usize::from(height.0).max(2) - 1).map(|line| format!("{line}\n")).collect()
+                    }
+                    None => text + if live { "\n\n" } else { "\n" },
+                }
             }
-            Format::Json => {
-                escape::json(&serde_json::to_string_pretty(report).map_err(|cause| Error::new(cause.to_string()))?)
-                    + "\n"
-            }
+            Format::Json => escape::json(&json().map_err(|cause| Error::new(cause.to_string()))?) + "\n",
             Format::Tsv => report
                 .tsv()
                 .iter()
                 .map(|row| row.iter().map(|cell| escape::tsv(cell)).collect::<Vec<_>>().join("\t") + "\n")
                 .collect(),
         };
-        let mut out = AutoStream::new(io::stdout().lock(), self.color());
-        match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+        let redraws = live && terminal.is_some() && matches!(self.0.format, Format::Table);
+        let cleared = if redraws { out.write_all(CLEAR_SCREEN) } else { Ok(()) };
+        let mut out = AutoStream::new(out, self.color());
+        match cleared.and_then(|()| out.write_all(text.as_bytes())).and_then(|()| out.flush()) {
+            Ok(()) => Ok(true),
+            Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(false),
+            Err(cause) => {
                 Err(Error::new(format!("cannot write the answer: {cause}")).help("check where standard output goes"))
             }
-            _ => Ok(()),
         }
     }
 

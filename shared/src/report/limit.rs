@@ -28,6 +28,14 @@ pub fn title(limit: &Limit, user: &str) -> String {
         LimitId::RequestOverMaximum => "largest container".into(),
         LimitId::RequestInvalidLabel => "node label".into(),
         LimitId::RequestUnknownResource => "resource name".into(),
+        LimitId::QueueAmLeak => format!("leaked AM share of {short}"),
+        LimitId::AmNotRegistered => "AM start-up".into(),
+        LimitId::Unexplained => "no visible limit".into(),
+        LimitId::QueueDeadlock
+        | LimitId::QueueStarved
+        | LimitId::NodesStranded
+        | LimitId::NodeUnhealthy
+        | LimitId::NodeLost => super::catalogue::id(limit.id).into(),
     };
     if limit.partition.is_empty() { title } else { format!("{title} [{}]", limit.partition) }
 }
@@ -38,7 +46,7 @@ pub fn because(limit: &Limit, snapshot: &Snapshot) -> String {
         Basis::Refused(ref refusal) => refused(refusal, snapshot),
         Basis::RunningApps { running, limit: Some(limit) } => format!("{running} running, of {limit} allowed"),
         Basis::RunningApps { running, limit: None } => {
-            format!("{running} running; the limit is hidden, but already holds an app back")
+            format!("{running} running; the limit is not shown, and shows only by what it holds")
         }
         Basis::AmShare { limit: None, .. } => "not limited (maxAMShare -1)".into(),
         Basis::AmShare { kind, used, needed, limit: Some(limit), share_of, waived } => {
@@ -91,11 +99,27 @@ pub fn because(limit: &Limit, snapshot: &Snapshot) -> String {
         Basis::Stalled { reserved, unstalled } => {
             format!("{reserved} of the {unstalled} that it may book would go to reserving full nodes")
         }
+        Basis::Leak { booked: Some(booked), live } => format!(
+            "its account holds {}, and the live AMs at most {} (YARN-3415)",
+            of(MEMORY, booked),
+            of(MEMORY, live)
+        ),
+        Basis::Leak { booked: None, live } => format!(
+            "there is room and the live AMs hold only {}, so the hidden account holds more (YARN-3415)",
+            of(MEMORY, live)
+        ),
+        Basis::Said if limit.id == LimitId::AmNotRegistered => {
+            "the AM has its container and has not called back; nothing is short".into()
+        }
+        Basis::Said if limit.id == LimitId::Unexplained => {
+            "nothing that can be seen holds it; it may be between two heartbeats".into()
+        }
+        Basis::Said => "the ResourceManager says so, though the figures that it shows do not".into(),
         Basis::Hidden => "not shown by the ResourceManager".into(),
     }
 }
 
-fn refused(refusal: &Refusal, snapshot: &Snapshot) -> String {
+pub fn refused(refusal: &Refusal, snapshot: &Snapshot) -> String {
     let cluster = &snapshot.cluster;
     // Exact, since the two may differ by a single MiB.
     let exactly = |kind, value| {

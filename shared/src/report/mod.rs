@@ -1,16 +1,22 @@
 //! Reports, and the only code that prints. A report is one typed value with three views.
 
+mod capacity;
 mod catalogue;
 mod console;
 mod escape;
 mod fit;
 mod limit;
+mod parts;
 mod screen;
 mod units;
+mod why;
 
-pub use catalogue::explain;
+pub use capacity::{CapacityOptions, CapacityReport};
+pub use catalogue::{explain, find as limit_named};
 pub use console::{Console, Display, Format};
 pub use fit::{FitOptions, FitReport};
+pub use limit::refused;
+pub use why::{Explained, WhyReport};
 
 /// Its JSON view is its serialised form.
 pub trait Report: serde::Serialize {

@@ -47,20 +47,42 @@ impl Column {
 
 pub struct Screen {
     width: usize,
+    live: bool,
     text: String,
 }
 
 impl Screen {
     pub fn new(width: Option<usize>) -> Self {
-        Self { width: width.unwrap_or(1 << 20).max(2 * NARROWEST), text: String::new() }
+        Self { width: width.unwrap_or(1 << 20).max(2 * NARROWEST), live: false, text: String::new() }
     }
 
     pub fn finish(self) -> String {
         self.text
     }
 
+    /// Whether the screen is one of a series, each of which replaces the last.
+    pub fn is_live(&self) -> bool {
+        self.live
+    }
+
+    pub fn live(self, live: bool) -> Self {
+        Self { live, ..self }
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// At most one in a row.
     pub fn blank(&mut self) {
-        self.text.push('\n');
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+    }
+
+    /// One of a list of paragraphs whose labels line up.
+    pub fn field(&mut self, label: &str, tone: Tone, text: &str) {
+        self.labelled(&format!("{label:13}"), tone, text);
     }
 
     pub fn paragraph(&mut self, tone: Tone, text: &str) {
@@ -100,7 +122,7 @@ impl Screen {
         }
         for line in table.to_string().lines() {
             self.text += line.trim_end();
-            self.blank();
+            self.text.push('\n');
         }
     }
 
@@ -121,6 +143,10 @@ impl Screen {
 
 /// Breaks at spaces only, so that flags, paths and properties stay whole wherever there is room.
 fn wrap(text: &str, width: usize, break_words: bool) -> Vec<String> {
+    // Most cells fit, and leading spaces draw the queue tree.
+    if display_width(text) <= width {
+        return vec![text.to_owned()];
+    }
     let options = textwrap::Options::new(width.max(1))
         .word_splitter(textwrap::WordSplitter::NoHyphenation)
         .break_words(break_words);

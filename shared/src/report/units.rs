@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use std::time::Duration;
+
 use serde::Serialize;
 
 use crate::model::{MEMORY, ResourceTypes, Resources, VCORES};
+use crate::schedule::Range;
 
 /// Whole MiB below 1 GiB; above it, at most two decimals.
 pub fn memory(mb: i64) -> String {
@@ -24,6 +27,34 @@ pub fn decimal(number: f64) -> String {
 pub fn counted<N: ToString>(number: N, noun: &str) -> String {
     let number = number.to_string();
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// "7", or "7 (6 to 8)".
+pub fn ranged(range: Range) -> String {
+    if range.low == range.high {
+        range.expected.to_string()
+    } else {
+        format!("{} ({} to {})", range.expected, range.low, range.high)
+    }
+}
+
+/// The two largest units, as in "2h 5m".
+pub fn age(age: Duration) -> String {
+    humantime::format_duration(Duration::from_secs(age.as_secs()))
+        .to_string()
+        .split(' ')
+        .take(2)
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// For a narrow column: GiB, with "T" from 10 TiB on.
+pub fn brief(mb: i64) -> String {
+    match mb as f64 / 1024.0 {
+        gib if gib < 10.0 => decimal((gib * 10.0).round() / 10.0),
+        gib if gib < 10_000.0 => format!("{gib:.0}"),
+        gib => format!("{:.0}T", gib / 1024.0),
+    }
 }
 
 pub fn amount(types: &ResourceTypes, kind: usize, value: i64) -> String {

@@ -21,6 +21,7 @@ pub struct CapacityQueue {
     pub min_queue_memory_capacity: Option<i64>,
 
     pub queue_name: Option<String>,
+    queue_path: Option<String>,
     queues: Wrapped<CapacityQueue>,
     state: Option<String>,
     node_labels: List<String>,
@@ -84,12 +85,12 @@ struct Capacities {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Usage {
-    partition_name: String,
-    used: Amount,
+pub struct Usage {
+    pub partition_name: String,
+    pub used: Amount,
     reserved: Amount,
     pending: Amount,
-    am_used: Amount,
+    pub am_used: Amount,
     am_limit: Option<Amount>,
 }
 
@@ -115,6 +116,11 @@ struct Setting {
 }
 
 pub fn add_tree(cluster: &mut Cluster, root: CapacityQueue) {
+    // Vendors bring newer schedulers to older releases.
+    cluster.rules.takes_full_paths |= root.queues.0.iter().any(|queue| queue.queue_path.is_some());
+    if root.max_parallel_apps.is_some() {
+        (cluster.rules.limits_running_apps, cluster.rules.shows_running_limits) = (true, true);
+    }
     add(cluster, root, None);
     // The root shows no use of its own, and this keeps every parent in step with its children.
     for id in (0..cluster.queues.len()).rev() {

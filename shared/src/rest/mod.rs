@@ -1,11 +1,14 @@
 //! Each release's wire shapes and quirks, turned into the model.
 
+mod activities;
+mod app_books;
 mod apps;
 mod capacity;
 mod fair;
 mod files;
 mod labels;
 mod nodes;
+mod one_app;
 mod release;
 mod reservations;
 mod scheduler;
@@ -18,6 +21,9 @@ use crate::error::{Error, Result};
 use crate::model::{Cluster, Gap, Pool, ResourceTypes, Scheduler, Snapshot};
 use crate::source::{Request, Source};
 use release::Release;
+
+pub use activities::trace;
+pub use one_app::{absent_app, read_blacklists};
 
 /// Asks for everything at once and builds the model. `wanted` are resource names that must get a place in it.
 pub fn look(source: &dyn Source, wanted: &[&str]) -> Result<Snapshot> {
@@ -44,9 +50,9 @@ pub fn look(source: &dyn Source, wanted: &[&str]) -> Result<Snapshot> {
             join(caller),
         )
     });
-    let (version, scheduler, nodes) = (info?, scheduler?, nodes?);
-    let release = Release::parse(&version);
-    let mut gaps = Vec::from_iter((!release.is_tested()).then_some(Gap::UntestedRelease));
+    let (info, scheduler, nodes) = (info?, scheduler?, nodes?);
+    let release = Release::parse(&info.version);
+    let mut gaps = Vec::from_iter((!Release::is_tested(&info.version)).then_some(Gap::UntestedRelease));
 
     let mut cluster = Cluster { rules: release.rules(), ..Cluster::default() };
     let conf = match conf {
@@ -61,27 +67,52 @@ pub fn look(source: &dyn Source, wanted: &[&str]) -> Result<Snapshot> {
     scheduler.fill(&mut cluster, source)?;
     let nodes = nodes.into_model(&cluster.types, cluster.scheduler == Scheduler::Capacity);
     cluster.pools = Pool::group(&nodes);
+    for node in nodes.iter().filter(|node| node.state == "DECOMMISSIONING") {
+        *cluster.draining.entry(node.partition.clone()).or_default() += node.total - node.free;
+    }
     labels::fill(&mut cluster, labels.ok().map(Option::unwrap_or_default), &nodes);
     settings::fill(&mut cluster, &conf, overview.ok(), release);
     settings::map_groups(&mut caller, &conf);
     let file = files::fill(&mut cluster, &conf, release, source)?;
+    let reason = apps.as_ref().err().map(|error| error.message.clone());
     apps::fill(&mut cluster, apps.ok());
     reservations::fill(&mut cluster, metrics.ok());
-    gaps.extend((!cluster.apps_complete).then_some(Gap::Apps));
-    Ok(Snapshot { origin: source.origin(), release: version, taken: source.now(), caller, cluster, nodes, file, gaps })
+    gaps.extend((!cluster.apps_complete).then_some(Gap::Apps { reason }));
+    Ok(Snapshot {
+        origin: source.origin(),
+        release: info.version,
+        cluster_id: info.id,
+        taken: source.now(),
+        caller,
+        cluster,
+        nodes,
+        file,
+        gaps,
+    })
 }
 
 fn join<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
+/// Does `work` for each item, a few at a time, and keeps the order.
+fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    const AT_ONCE: usize = 8;
+    std::thread::scope(|scope| {
+        let batches = items.chunks(items.len().div_ceil(AT_ONCE).max(1));
+        let threads: Vec<_> =
+            batches.map(|batch| scope.spawn(|| batch.iter().map(&work).collect::<Vec<_>>())).collect();
+        threads.into_iter().flat_map(join).collect()
+    })
+}
+
 fn read<T: DeserializeOwned>(source: &dyn Source, request: Request) -> Result<T> {
-    serde_json::from_slice(&source.ask(request)?).map_err(|cause| malformed(source, request, cause))
+    serde_json::from_slice(&source.ask(&request)?).map_err(|cause| malformed(source, request, cause))
 }
 
 fn malformed(source: &dyn Source, request: Request, cause: impl std::fmt::Display) -> Error {
     let cause: String = cause.to_string().chars().take(200).collect();
-    Error::new(format!("{} is not what a ResourceManager sends: {cause}", source.describe(request)))
+    Error::new(format!("{} is not what a ResourceManager sends: {cause}", source.describe(&request)))
         .help("try again; if it lasts, check for a proxy or login page in between")
 }
 

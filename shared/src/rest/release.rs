@@ -19,15 +19,16 @@ struct Reply {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Info {
-    resource_manager_version: String,
+pub struct Info {
+    pub id: u64,
+    #[serde(rename = "resourceManagerVersion")]
+    pub version: String,
 }
 
-/// The version as the ResourceManager states it. This is also the proof that it is one.
-pub fn read(source: &dyn Source) -> Result<String> {
-    let body = source.ask(Request::Info)?;
-    serde_json::from_slice::<Reply>(&body).map(|reply| reply.cluster_info.resource_manager_version).map_err(|_| {
+/// This is also the proof that the source is a ResourceManager.
+pub fn read(source: &dyn Source) -> Result<Info> {
+    let body = source.ask(&Request::Info)?;
+    serde_json::from_slice::<Reply>(&body).map(|reply| reply.cluster_info).map_err(|_| {
         let found = match body.trim_ascii_start().first() {
             Some(b'<') => "a web page",
             Some(b'{') => "other JSON",
@@ -35,7 +36,7 @@ pub fn read(source: &dyn Source) -> Result<String> {
             None => "nothing",
         };
         Error::new(format!("{} is not a ResourceManager", source.origin()))
-            .tried([format!("{}: answered with {found}", source.describe(Request::Info))])
+            .tried([format!("{}: answered with {found}", source.describe(&Request::Info))])
             .help("give the address of the ResourceManager's web UI; its port is 8088, or 8090 with TLS")
     })
 }
@@ -50,8 +51,9 @@ impl Release {
         }
     }
 
-    pub fn is_tested(self) -> bool {
-        TESTED.contains(&self)
+    /// A vendor's build, which has more than three numbers, may schedule like any later release.
+    pub fn is_tested(version: &str) -> bool {
+        TESTED.contains(&Self::parse(version)) && version.split(['.', '-']).count() == 3
     }
 
     pub fn rules(self) -> Rules {
@@ -70,6 +72,8 @@ impl Release {
             maps_named_leaf: self < Self(3, 4),
             managed_leaves_uncounted: self >= Self(3, 4),
             fair_tests_ahead: self >= Self(2, 8),
+            leaks_am_share: self < Self(2, 8),
+            refreshes_max_allocation: self >= Self(3, 3),
             fair_refuses_zero_maximum: self >= Self(3, 2),
         }
     }

@@ -34,7 +34,7 @@ pub fn read_conf(source: &dyn Source) -> Result<Properties> {
         value: Option<String>,
     }
 
-    let (body, name) = (source.ask(Request::Conf)?, source.describe(Request::Conf));
+    let (body, name) = (source.ask(&Request::Conf)?, source.describe(&Request::Conf));
     let mut conf = Properties::default();
     if body.trim_ascii_start().starts_with(b"<") {
         conf.load(&Element::parse(&body, &name)?, &name)?;

@@ -1,10 +1,145 @@
 //! The same cluster under other circumstances.
 
-use crate::model::{Cluster, Pool, QueueId, Resources, Scheduler, UNLIMITED};
+use super::guess::Guess;
+use super::running;
+use super::view::{Claim, View};
+use crate::model::{Cluster, Lean, MEMORY, Pool, QueueId, Resources, Scheduler, UNLIMITED, Wait};
+
+/// Charges the claim's queues and user with `amount`, which may be negative.
+pub fn book(cluster: &mut Cluster, claim: &Claim, amount: Resources) {
+    for queue in cluster.lineage(claim.queue).collect::<Vec<_>>() {
+        let used = &mut cluster.queues[queue].share_mut(claim.partition).used;
+        *used = (*used + amount).non_negative();
+    }
+    if let Some(user) = cluster.queues[claim.queue].users.iter_mut().find(|user| user.name == claim.user) {
+        let used = user.used.entry(claim.partition.to_owned()).or_default();
+        *used = (*used + amount).non_negative();
+    }
+}
+
+/// The application gives up the nodes that it has reserved.
+pub fn unreserve(cluster: &mut Cluster, position: usize) {
+    let app = cluster.apps[position].clone();
+    let Some(ask) = app.asks.first() else { return };
+    if cluster.scheduler == Scheduler::Capacity {
+        book(cluster, &Claim::of(position, &app, ask), Resources::NONE - app.reserved);
+    }
+    let mut left = (app.reserved[MEMORY] / ask.size[MEMORY]) as u64;
+    for reservation in cluster
+        .reservations
+        .iter_mut()
+        .filter(|other| other.partition == ask.partition && other.size[MEMORY] >= ask.size[MEMORY])
+    {
+        let own = left.min(reservation.nodes);
+        (reservation.nodes, left) = (reservation.nodes - own, left - own);
+    }
+    cluster.reservations.retain(|reservation| reservation.nodes > 0);
+    cluster.apps[position].reserved = Resources::NONE;
+}
+
+/// Moves an application between the counts that its queue and user keep: one of (active, pending, held) goes up or down.
+fn recount(cluster: &mut Cluster, position: usize, by: i64) {
+    let (app, is_capacity) = (&cluster.apps[position], cluster.scheduler == Scheduler::Capacity);
+    let queue = &mut cluster.queues[app.queue];
+    let is_active = app.wait.is_none() || (is_capacity && app.wait == Some(Wait::Room));
+    let shift = |count: &mut u64| *count = count.saturating_add_signed(by);
+    if app.is_held() {
+        return shift(&mut queue.held_apps);
+    }
+    shift(if is_active { &mut queue.active_apps } else { &mut queue.pending_apps });
+    let am = app
+        .am
+        .or(app.asks.first().map(|ask| ask.size))
+        .filter(|_| is_active)
+        .unwrap_or_default()
+        .map(|value| value * by);
+    let charge = |account: &mut Resources| *account = (*account + am).non_negative();
+    charge(&mut queue.share_mut(&app.am_partition).am_used);
+    if is_capacity && queue.user(&app.user).is_none() {
+        queue.users.push(crate::model::QueueUser {
+            name: app.user.clone(),
+            weight: queue.user_weight(&app.user),
+            ..Default::default()
+        });
+    }
+    if let Some(user) = queue.users.iter_mut().find(|user| user.name == app.user) {
+        shift(if is_active { &mut user.active_apps } else { &mut user.pending_apps });
+        charge(user.am_used.entry(app.am_partition.clone()).or_default());
+    }
+}
+
+pub fn set_wait(cluster: &mut Cluster, position: usize, wait: Wait) {
+    recount(cluster, position, -1);
+    cluster.apps[position].wait = Some(wait);
+    recount(cluster, position, 1);
+}
+
+/// The application has been killed. Which nodes held its containers is hidden, so they come off the fullest.
+pub fn ended(cluster: &Cluster, position: usize, container: Resources) -> Cluster {
+    let (app, mut ended) = (&cluster.apps[position], cluster.clone());
+    unreserve(&mut ended, position);
+    recount(&mut ended, position, -1);
+    for partition in cluster.queues[app.queue].shares.keys() {
+        let held = app.used_in(partition);
+        book(&mut ended, &Claim::new(app.queue, &app.user, partition, container), Resources::NONE - held);
+        let am = app.am.filter(|_| app.am_partition == *partition && app.wait.is_none()).unwrap_or_default();
+        vacate(&mut ended.pools, partition, container, ((held - am)[MEMORY] / container[MEMORY].max(1)).max(0) as u64);
+        vacate(&mut ended.pools, partition, am, 1);
+    }
+    ended.apps.remove(position);
+    let still_asking =
+        ended.apps.iter().any(|other| (other.queue, &other.user) == (app.queue, &app.user) && !other.asks.is_empty());
+    ended.queues[app.queue]
+        .users
+        .iter_mut()
+        .filter(|user| user.name == app.user)
+        .for_each(|user| user.asking &= still_asking);
+    ended.queues.iter_mut().for_each(|queue| queue.fair.share = None);
+    readmit(&mut ended, |other| other.user == app.user || other.queue == app.queue);
+    ended
+}
+
+fn vacate(pools: &mut Vec<Pool>, partition: &str, size: Resources, mut count: u64) {
+    while count > 0 && !size.is_none() {
+        let holds_one =
+            |pool: &&mut Pool| pool.partition == partition && (pool.total - pool.free)[MEMORY] >= size[MEMORY];
+        let Some(fullest) = pools.iter_mut().filter(holds_one).min_by_key(|pool| pool.free[MEMORY]) else { return };
+        let nodes = fullest.nodes.min(count);
+        let vacated = Pool { nodes, free: (fullest.free + size).each_min(fullest.total), ..fullest.clone() };
+        fullest.nodes -= nodes;
+        count -= nodes;
+        pools.retain(|pool| pool.nodes > 0);
+        pools.push(vacated);
+    }
+}
+
+/// Lets waiting applications through the gates that have opened, in order. `may_run` picks the held
+/// ones whose limit has changed, since a limit that is hidden cannot be tested.
+pub fn readmit(cluster: &mut Cluster, may_run: impl Fn(&crate::model::App) -> bool) {
+    for position in 0..cluster.apps.len() {
+        let app = cluster.apps[position].clone();
+        let Some(am) = app.asks.first().filter(|_| !app.is_served()).map(|ask| Claim::of(position, &app, ask)) else {
+            continue;
+        };
+        let guess = Guess::all(cluster.calculator(), Lean::Likely);
+        if app.is_held() {
+            if !may_run(&app)
+                || running::known_limits(&View::new(cluster, guess), &am).iter().any(|gate| gate.allows == 0)
+            {
+                continue;
+            }
+            set_wait(cluster, position, Wait::AmShare { by_user_limit: false });
+        }
+        if View::new(cluster, guess).am_gates(&am).iter().all(|gate| gate.allows > 0) {
+            set_wait(cluster, position, Wait::Room);
+        }
+    }
+}
 
 /// Every application has ended. Nodes and configuration stay as they are.
 pub fn idle(cluster: &Cluster) -> Cluster {
     let mut idle = Cluster { apps: Vec::new(), apps_complete: true, reservations: Vec::new(), ..cluster.clone() };
+    idle.draining.clear();
     for pool in &mut idle.pools {
         pool.free = pool.total;
     }

@@ -24,7 +24,7 @@ fn calculator(cluster: &Cluster, nodes: &[Node]) -> Option<Calculator> {
     let limits = || shares().flat_map(|share| [share.am_limit, share.user_am_limit]).flatten();
     let wide_containers =
         |node: &Node| node.is_usable() && node.total[VCORES] - node.free[VCORES] > node.containers as i64;
-    if cluster.types.count() > 2 || limits().any(|limit| limit[VCORES] > 1) || nodes.iter().any(wide_containers) {
+    if cluster.types.count() > 2 || limits().any(|limit| limit[VCORES] > 1) {
         return Some(Calculator::Dominant);
     }
     // A 1 proves nothing where the dominant calculator would have come to 1 as well.
@@ -40,5 +40,9 @@ fn calculator(cluster: &Cluster, nodes: &[Node]) -> Option<Calculator> {
         _ => 0.0,
     };
     let overbooked = nodes.iter().any(|node| node.is_usable() && node.free[VCORES] < 0);
-    (shares().any(|share| dominant_vcores(share) > 1.01) || overbooked).then_some(Calculator::Memory)
+    if shares().any(|share| dominant_vcores(share) > 1.01) || overbooked {
+        return Some(Calculator::Memory);
+    }
+    // The weakest sign, as a node's two figures are not read at one instant.
+    (cluster.settings.calculator.is_none() && nodes.iter().any(wide_containers)).then_some(Calculator::Dominant)
 }

@@ -2,7 +2,8 @@
 
 use super::math::ENDLESS;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The last five name no limit on a container, only findings about a cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LimitId {
     QueueAmLimit,
     UserAmLimit,
@@ -25,6 +26,14 @@ pub enum LimitId {
     RequestOverMaximum,
     RequestInvalidLabel,
     RequestUnknownResource,
+    QueueAmLeak,
+    AmNotRegistered,
+    Unexplained,
+    QueueDeadlock,
+    QueueStarved,
+    NodesStranded,
+    NodeUnhealthy,
+    NodeLost,
 }
 
 #[derive(Clone, Debug)]
@@ -90,6 +99,13 @@ pub enum Basis {
         reserved: u64,
         unstalled: u64,
     },
+    /// The AM account holds `booked` MiB, where that is shown, and the live AMs at most `live`.
+    Leak {
+        booked: Option<i64>,
+        live: i64,
+    },
+    /// Only the ResourceManager's diagnostic says so, or nothing else is left.
+    Said,
     /// The ResourceManager does not show it.
     Hidden,
 }
@@ -168,11 +184,47 @@ pub enum Refusal {
     },
 }
 
+impl LimitId {
+    pub fn is_per_user(self) -> bool {
+        matches!(self, Self::UserAmLimit | Self::UserMaxRunning | Self::UserLimit)
+    }
+
+    /// Whether it is about room on nodes, which no setting adds.
+    pub fn is_about_nodes(self) -> bool {
+        matches!(
+            self,
+            Self::NodesFull | Self::NodesFragmented | Self::NodesReserved | Self::NodesTooSmall | Self::QueueNoNodes
+        )
+    }
+}
+
 impl Limit {
     /// A check that the application passes once, or waits at.
     pub fn gate(id: LimitId, queue: Option<&str>, partition: &str, open: bool, basis: Basis) -> Self {
         let allows = if open { ENDLESS } else { 0 };
         Self { id, queue: queue.map(str::to_owned), partition: partition.to_owned(), allows, basis }
+    }
+
+    /// What one more container needs, what is used, and the limit, in the unit of [`Self::kind`] or in applications.
+    pub fn figures(&self) -> (Option<i64>, Option<i64>, Option<i64>) {
+        match self.basis {
+            Basis::AmShare { needed, used, limit, .. } => (Some(needed), Some(used), limit),
+            Basis::UserLimit { needed, used, limit, .. } | Basis::Maximum { needed, used, limit, .. } => {
+                (Some(needed), Some(used), Some(limit))
+            }
+            Basis::Nodes { needed, free, .. } => (Some(needed), None, Some(free)),
+            Basis::RunningApps { running, limit } => (Some(1), Some(running as i64), limit.map(|limit| limit as i64)),
+            Basis::Leak { booked, .. } => (None, booked, None),
+            Basis::Refused(Refusal::OverMaximum { needed, limit, .. }) => (Some(needed), None, Some(limit)),
+            Basis::Refused(Refusal::TooManyApps { apps, limit, .. }) => {
+                (Some(1), Some(apps as i64), Some(limit as i64))
+            }
+            Basis::Refused(_) | Basis::Hidden | Basis::Said | Basis::Stalled { .. } => (None, None, None),
+        }
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        (self.id, &self.queue, &self.partition) == (other.id, &other.queue, &other.partition)
     }
 
     /// None when it sets no bound on the count.
@@ -188,7 +240,8 @@ impl Limit {
             | Basis::Maximum { kind, .. }
             | Basis::Nodes { kind, .. }
             | Basis::Refused(Refusal::OverMaximum { kind, .. } | Refusal::ZeroResource { kind, .. }) => Some(kind),
-            Basis::Hidden | Basis::Stalled { .. } | Basis::Refused(_) | Basis::RunningApps { .. } => None,
+            Basis::Leak { .. } => Some(crate::model::MEMORY),
+            Basis::Said | Basis::Hidden | Basis::Stalled { .. } | Basis::Refused(_) | Basis::RunningApps { .. } => None,
         }
     }
 }

@@ -105,16 +105,16 @@ pub fn round_up(amount: Resources, step: Resources) -> Resources {
     amount.zip(step, |value, step| if step > 0 { (value + step - 1) / step * step } else { value })
 }
 
-/// How many grants in a row pass `may_grant`, which is told how many came before.
+/// How many grants in a row pass `may_grant`, which is told how many came before. The search ends
+/// one past `wanted`, which is enough to tell "all of them, and no more" from "more than enough".
 ///
 /// The first few are tried one by one, since rounding can make a limit refuse and then allow again.
 /// Beyond them the search doubles and halves, so its cost does not grow with the answer.
-pub fn count_grants(may_grant: impl Fn(u64) -> bool) -> u64 {
-    const ONE_BY_ONE: u64 = 64;
-    if let Some(refused) = (0..ONE_BY_ONE).find(|&before| !may_grant(before)) {
-        return refused;
-    }
-    first_true(ONE_BY_ONE, ENDLESS, |before| !may_grant(before)).unwrap_or(ENDLESS)
+pub fn count_grants(wanted: u64, may_grant: impl Fn(u64) -> bool) -> u64 {
+    let most = (wanted + 1).min(ENDLESS);
+    let one_by_one = most.min(16);
+    let refused = (0..one_by_one).find(|&before| !may_grant(before));
+    refused.or_else(|| first_true(one_by_one, most, |before| !may_grant(before))).unwrap_or(most)
 }
 
 /// The least number from `from` to `most` that passes `test`, given that every larger one passes too.

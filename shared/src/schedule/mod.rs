@@ -7,7 +7,9 @@
 
 mod capacity;
 mod changes;
+mod diagnose;
 mod fair;
+mod fixes;
 mod guess;
 mod infer;
 mod job;
@@ -23,15 +25,20 @@ mod rivals;
 mod run;
 mod running;
 mod submission;
+mod survey;
 mod view;
 
 #[cfg(test)]
 mod tests;
 
+pub use diagnose::{Blocker, Diagnosis, Holder, diagnose};
+pub use fixes::{Change, Fix, for_app as fixes_for};
 pub use guess::Unknown;
 pub use infer::infer;
 pub use job::Job;
 pub use limit::{Basis, Limit, LimitId, Refusal, UserCap};
 pub use outlook::{Fit, Outlook, fit};
+pub use placement::queue_named;
 pub use predict::{Prediction, Range, Verdict};
-pub use run::{Finding, Stage};
+pub use run::{Check, Stage};
+pub use survey::{Evidence, Finding, QueueState, Severity, Survey, findings, survey};

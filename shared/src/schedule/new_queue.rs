@@ -50,6 +50,10 @@ fn fair_queue(cluster: &Cluster, parent: QueueId, inherited: Queue) -> Queue {
         ..Share::default()
     };
 
+    // A default maximum for undeclared queues is rare, and would show on the siblings.
+    let mut siblings = cluster.queues[parent].children.iter().map(|&child| &cluster.queues[child]).filter(|queue| queue.name() != "default").peekable();
+    let all_capped = siblings.peek().is_some() && siblings.all(|queue| queue.share(NO_LABEL).fixed_maximum != Some(Resources::UNLIMITED));
+
     // Inferred weights have no unit, so a weight of 1 is taken to be that of the lightest sibling.
     let weights = cluster.queues[parent].children.iter().filter_map(|&child| cluster.queues[child].fair.weight);
     let lightest = weights.map(|weight| weight.likely).filter(|&weight| weight > 0.0).reduce(f64::min).unwrap_or(1.0);
@@ -60,8 +64,7 @@ fn fair_queue(cluster: &Cluster, parent: QueueId, inherited: Queue) -> Queue {
     };
     let am_share = defaults.and_then(|defaults| defaults.am_fraction).map_or_else(unseen_am_share, Estimate::exact);
     Queue {
-        // Defaults for undeclared queues are rare, and show in any such queue that exists.
-        origin: Origin::Planned { settings_known: true },
+        origin: Origin::Planned { settings_known: defaults.is_some() || !all_capped },
         shares: [(NO_LABEL.to_owned(), share)].into(),
         max_running: defaults.and_then(|defaults| defaults.max_running),
         policy: defaults.and_then(|defaults| defaults.policy).unwrap_or(cluster.queues[ROOT].policy),

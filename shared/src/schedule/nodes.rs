@@ -6,7 +6,7 @@ use super::guess::Unknown;
 use super::limit::{Basis, Limit, LimitId};
 use super::math::first_true;
 use super::view::View;
-use crate::model::{Lean, Reservation, Resources, Scheduler};
+use crate::model::{Lean, Pool, Reservation, Resources, Scheduler};
 
 /// The nodes of one partition, as room for containers of one size.
 pub struct Room<'a> {
@@ -33,11 +33,21 @@ impl Group {
 
 impl<'a> Room<'a> {
     pub fn new(view: &'a View<'a>, partition: &'a str, size: Resources) -> Self {
-        let pools = view.cluster.pools_in(partition);
+        Self::among(view, partition, size, None)
+    }
+
+    /// With `only`, just those of the partition's nodes. The reserved ones are then among them only at worst.
+    pub fn among(view: &'a View<'a>, partition: &'a str, size: Resources, only: Option<&[Pool]>) -> Self {
+        let pools = only.unwrap_or(&view.cluster.pools).iter().filter(|pool| pool.partition == partition);
+        let may_be_reserved = only.is_none() || view.guess.lean(Unknown::ReservedNodes) == Lean::Worst;
         let groups = pools.map(|pool| Group { total: pool.total, free: pool.free, open: pool.nodes, reserved: 0 });
         let mut room = Self { view, partition, size, groups: groups.collect() };
-        room.groups.sort_by_key(|group| (view.math.how_many(size, group.free), group.free));
-        for reservation in view.cluster.reservations.iter().filter(|reservation| reservation.partition == partition) {
+        if !view.cluster.reservations.is_empty() {
+room.groups.sort_by_cached_key(|group| view.math.how_many(size, group.free));
+}
+for reservation in
+            view.cluster.reservations.iter().filter(|reservation| may_be_reserved && reservation.partition == partition)
+        {
             room.close(reservation);
         }
         room

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::fixes::{self, Fix};
 use super::guess::Guess;
 use super::job::Job;
+use super::limit::{Basis, Limit, LimitId, Refusal};
 use super::math::first_true;
 use super::placement::place;
 use super::predict::{Prediction, Scene, Verdict, predict};
@@ -11,7 +13,7 @@ use super::preemption::{Reclaim, reclaim};
 use super::running::running_apps_of;
 use super::view::View;
 use super::{changes, submission};
-use crate::model::{Cluster, Lean, MEMORY, Node, Pool, Resources, UNLIMITED};
+use crate::model::{Cluster, Lean, MEMORY, Node, Pool, Resources, Scheduler, UNLIMITED};
 
 /// More nodes than any cluster can add.
 const MOST_NODES: u64 = 1 << 32;
@@ -23,6 +25,9 @@ pub struct Fit {
     pub outlook: Outlook,
     /// Set on an elastic cluster, when more nodes would make the job fit.
     pub growth: Option<Growth>,
+    /// It would fit the idle cluster if the nodes that are out of service came back, or any registered.
+    pub lacks_nodes: bool,
+    pub fixes: Vec<Fix>,
     pub reclaim: Option<Reclaim>,
     /// None when the job has no queue.
     pub totals: Option<Totals>,
@@ -74,6 +79,7 @@ pub fn fit(cluster: &Cluster, nodes: &[Node], job: &Job, elastic: bool) -> Fit {
     let idle = predict(&idle_cluster, job);
     let short = now.verdict != Verdict::Fits;
     let growth = (elastic && short).then(|| grow(cluster, nodes, job, &now)).flatten();
+    let lacks_nodes = short && idle.verdict != Verdict::Fits && fits_with_nodes_back(&idle_cluster, nodes, job, &idle);
     let outlook = match idle.verdict {
         _ if !short => Outlook::Now,
         _ if growth.is_some() => Outlook::Grow,
@@ -82,6 +88,7 @@ pub fn fit(cluster: &Cluster, nodes: &[Node], job: &Job, elastic: bool) -> Fit {
         _ if elastic && grow(&idle_cluster, nodes, job, &idle).is_some() => Outlook::Wait,
         _ if idle.verdict == Verdict::Maybe || now.verdict == Verdict::Maybe => Outlook::Uncertain,
         _ if elastic && outgrows_nodes(&idle) => Outlook::Uncertain,
+        _ if lacks_nodes || (elastic && has_opaque_maximum(cluster, &idle)) => Outlook::Uncertain,
         _ => Outlook::Never,
     };
 
@@ -99,30 +106,40 @@ pub fn fit(cluster: &Cluster, nodes: &[Node], job: &Job, elastic: bool) -> Fit {
         maximum: view.maximum(leaf, &run.partition).each_min(view.total(&run.partition)),
         used: view.used(leaf, &run.partition),
     });
-    let reaches = |node: &Node| {
-        node.partition == run.partition || view.lenders(&run.partition).any(|lender| lender == node.partition)
-    };
-    let room =
-        |node: &Node| if node.is_usable() && reaches(node) { view.math.how_many(run.worker, node.free) } else { 0 };
     Fit {
+        fixes: if short { fixes::for_job(cluster, job, &now) } else { Vec::new() },
         reclaim: leaf.filter(|_| now.verdict != Verdict::Refused).and_then(|leaf| reclaim(&view, leaf, run)),
-        room_by_node: nodes.iter().map(room).collect(),
+        room_by_node: run.room_by_node(&view, nodes),
         running_apps: running_apps_of(cluster, &job.owner.user),
         now,
         idle,
         outlook,
+        lacks_nodes,
         growth,
         totals,
     }
 }
 
+fn fits_with_nodes_back(idle_cluster: &Cluster, nodes: &[Node], job: &Job, idle: &Prediction) -> bool {
+    let partition = &idle.likely.partition;
+    let missing = nodes.iter().filter(|node| node.partition == *partition && ["UNHEALTHY", "LOST"].contains(&node.state.as_str())).count() as u64;
+    let (node, _) = usual_node(idle_cluster, nodes, partition, idle.likely.worker);
+    let restored = || changes::grown(idle_cluster, Pool { partition: partition.clone(), total: node, free: node, nodes: missing });
+    binding(idle).any(|limit| limit.id == LimitId::QueueNoNodes) || (missing > 0 && predict(&restored(), job).verdict == Verdict::Fits)
+}
+
+/// The Fair Scheduler shows a maximum as an amount even where it is a percentage, which would grow.
+fn has_opaque_maximum(cluster: &Cluster, idle: &Prediction) -> bool {
+    cluster.scheduler == Scheduler::Fair && !cluster.settings.file_read && binding(idle).any(|limit| limit.id == LimitId::QueueMaxCapacity)
+}
+
+fn binding(prediction: &Prediction) -> impl Iterator<Item = &Limit> {
+    prediction.likely.checks.iter().filter(|check| check.binding).map(|check| &check.limit)
+}
+
 /// Whether it is only today's nodes that are too small. Those that join may be larger.
 fn outgrows_nodes(prediction: &Prediction) -> bool {
-    use super::limit::{Basis, LimitId, Refusal};
-    prediction.likely.findings.iter().filter(|finding| finding.binding).any(|finding| {
-        finding.limit.id == LimitId::NodesTooSmall
-            || matches!(finding.limit.basis, Basis::Refused(Refusal::OverMaximum { by_largest_node: true, .. }))
-    })
+    binding(prediction).any(|limit| limit.id == LimitId::NodesTooSmall || matches!(limit.basis, Basis::Refused(Refusal::OverMaximum { by_largest_node: true, .. })))
 }
 
 /// The fewest empty nodes with which the job is sure to fit; failing that, likely to.

@@ -246,6 +246,21 @@ enum Step {
     Stop,
 }
 
+/// The one queue, leaf or parent, that a person means by a path or by its last part.
+pub fn queue_named(cluster: &Cluster, name: &str) -> Result<QueueId, Refusal> {
+    let all = || 0..cluster.queues.len();
+    let exact = all().find(|&id| cluster.queues[id].path == name);
+    let by_tail: Vec<_> = all().filter(|&id| cluster.queues[id].path.ends_with(&format!(".{name}"))).collect();
+    match (exact, &by_tail[..]) {
+        (Some(id), _) | (None, &[id]) => Ok(id),
+        (None, []) => Err(Refusal::UnknownQueue { name: name.to_owned(), near: near_misses(cluster, name) }),
+        (None, several) => Err(Refusal::AmbiguousQueue {
+            name: name.to_owned(),
+            paths: several.iter().map(|&id| cluster.queues[id].path.clone()).collect(),
+        }),
+    }
+}
+
 /// The queues that a name may mean. The Fair Scheduler reads every name as a path below the root.
 fn named(cluster: &Cluster, name: &str) -> Vec<QueueId> {
     if cluster.scheduler == Scheduler::Fair {

@@ -6,11 +6,14 @@ use std::collections::BTreeSet;
 use super::guess::{Guess, Unknown};
 use super::job::Job;
 use super::new_queue;
-use super::placement::{Destination, Route, place};
+use super::placement::{Destination, Placed, Route, place};
 use super::rivals::Rivals;
 use super::run::{Fate, Run};
 use super::view::View;
 use crate::model::{Calculator, Cluster, Lean, QueueId};
+
+/// A job that could land in more queues than this may get anything from nothing to all the free room.
+const MOST_DESTINATIONS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -35,6 +38,8 @@ pub struct Prediction {
     pub workers: Range,
     /// The run with everything hidden at its likely value.
     pub likely: Run,
+    /// The same with everything at its worst.
+    pub worst: Run,
     pub calculator: Calculator,
     /// The likely queue's full path.
     pub queue: Option<String>,
@@ -103,25 +108,59 @@ impl Spread {
 }
 
 pub fn predict(cluster: &Cluster, job: &Job) -> Prediction {
-    let placed = place(cluster, job);
-    let (calculator, other_calculator) = match cluster.settings.calculator {
-        Some((known, _)) => (known, None),
-        None => (Calculator::Memory, Some(Calculator::Dominant)),
-    };
-    let rivals = Rivals::new(cluster, calculator);
-    let scene = Scene::new(cluster, Some(&rivals), &placed.likely, job);
+    Predictor::new(cluster).predict(job)
+}
+
+/// Answers for many jobs on one cluster.
+pub struct Predictor<'a> {
+    pub cluster: &'a Cluster,
+    rivals: Rivals,
+}
+
+impl<'a> Predictor<'a> {
+    pub fn new(cluster: &'a Cluster) -> Self {
+        Self { cluster, rivals: Rivals::new(cluster, |_| true) }
+    }
+
+    pub fn predict(&self, job: &Job) -> Prediction {
+        span(self.cluster, &self.rivals, job, place(self.cluster, job))
+    }
+
+    /// Whatever the placement rules say.
+    pub fn predict_in(&self, leaf: QueueId, job: &Job) -> Prediction {
+        span(
+            self.cluster,
+            &self.rivals,
+            job,
+            Placed { likely: Destination::Queue(leaf), others: Vec::new(), route: Route::default() },
+        )
+    }
+
+    /// The likely run alone, which is far cheaper than a range.
+    pub fn glance(&self, leaf: QueueId, job: &Job) -> Run {
+        Scene::new(self.cluster, Some(&self.rivals), &Destination::Queue(leaf), job)
+            .run(Guess::all(self.cluster.calculator(), Lean::Likely))
+    }
+}
+
+fn span(cluster: &Cluster, rivals: &Rivals, job: &Job, placed: Placed) -> Prediction {
+    let calculator = cluster.calculator();
+    let other_calculator = cluster.settings.calculator.is_none().then_some(Calculator::Dominant);
+    let scene = Scene::new(cluster, Some(rivals), &placed.likely, job);
     let likely = scene.run(Guess::all(calculator, Lean::Likely));
     let point = Spread::of(&likely);
     let extremes = |scene: &Scene, calculator| Spread::over(scene, |lean| Guess::all(calculator, lean));
 
-    let mut spread = point.join(extremes(&scene, calculator));
+    let worst = scene.run(Guess::all(calculator, Lean::Worst));
+    let together = point.join(Spread::of(&worst)).join(Spread::of(&scene.run(Guess::all(calculator, Lean::Best))));
+    let mut spread = together;
     let mut doubts = BTreeSet::new();
     if spread != point {
         for unknown in Unknown::LEANING {
             let alone = Spread::over(&scene, |lean| Guess::only(calculator, unknown, lean));
             // Some things matter only together with another, so each is also taken out of the extremes.
             let without = Spread::over(&scene, |lean| Guess::except(calculator, unknown, lean));
-            if alone != point || without.join(point) != point.join(extremes(&scene, calculator)) {
+            if alone != point || without.join(point) != together {
                 doubts.insert(unknown);
             }
             spread = spread.join(alone);
@@ -137,8 +176,13 @@ pub fn predict(cluster: &Cluster, job: &Job) -> Prediction {
     if let Some(other) = other_calculator {
         widen(Unknown::Calculator, extremes(&scene, other));
     }
-    for destination in &placed.others {
-        let elsewhere = Scene::new(cluster, Some(&rivals), destination, job);
+    if placed.others.len() > MOST_DESTINATIONS {
+        let view = View::new(cluster, Guess::all(calculator, Lean::Best));
+        let room = cluster.pools.iter().map(|pool| view.math.how_many(likely.worker, pool.free).saturating_mul(pool.nodes));
+        widen(Unknown::Placement, Spread { worst: (Fate::Waits, 0), best: (Fate::Starts, room.fold(0, u64::saturating_add)) });
+    }
+    for destination in placed.others.iter().filter(|_| placed.others.len() <= MOST_DESTINATIONS) {
+        let elsewhere = Scene::new(cluster, Some(rivals), destination, job);
         for calculator in [calculator].into_iter().chain(other_calculator) {
             widen(Unknown::Placement, extremes(&elsewhere, calculator));
         }
@@ -151,6 +195,7 @@ pub fn predict(cluster: &Cluster, job: &Job) -> Prediction {
         creates_queue: matches!(placed.likely, Destination::New { .. }),
         route: placed.route,
         likely,
+        worst,
         calculator,
         doubts,
     }

@@ -44,12 +44,12 @@ pub fn reclaim(view: &View, leaf: QueueId, run: &Run) -> Option<Reclaim> {
     let memory_mb = (below_mb - started_mb).clamp(0, borrowed_mb);
     // Preemption frees room. It lifts neither the user's limit nor the leaf's own maximum nor a gate.
     let path = &cluster.queues[leaf].path;
-    let unlifted = run.findings.iter().filter(|finding| match finding.limit.id {
+    let unlifted = run.checks.iter().filter(|check| match check.limit.id {
         LimitId::NodesFull | LimitId::NodesFragmented | LimitId::NodesReserved => false,
-        LimitId::QueueMaxCapacity => finding.limit.queue.as_ref() == Some(path),
-        _ => finding.stage != Stage::Workers || finding.limit.partition == partition,
+        LimitId::QueueMaxCapacity => check.limit.queue.as_ref() == Some(path),
+        _ => check.stage != Stage::Workers || check.limit.partition == partition,
     });
-    let most = unlifted.map(|finding| finding.limit.allows).min().unwrap_or(u64::MAX);
+    let most = unlifted.map(|check| check.limit.allows).min().unwrap_or(u64::MAX);
     let for_workers = (started_mb + memory_mb - am[MEMORY]).max(0) / run.worker[MEMORY].max(1);
     let containers = (for_workers as u64).min(most).saturating_sub(run.workers);
     Some(Reclaim {

@@ -1,10 +1,11 @@
 //! Requests that are open already, and that the scheduler is about to grant.
 
+use super::changes;
 use super::guess::{Guess, Unknown};
 use super::math::Math;
 use super::nodes::Room;
 use super::view::{Claim, View};
-use crate::model::{Ask, Calculator, Cluster, Lean, Pool, Reservation, Scheduler, Wait};
+use crate::model::{Ask, Cluster, Lean, Pool, Reservation, Scheduler, Wait};
 
 /// The cluster as the job would find it under each lean. Most likely, open requests go first. At
 /// worst, so do those of unseen applications, and those that do not fit reserve more nodes.
@@ -14,8 +15,9 @@ pub struct Rivals {
 }
 
 impl Rivals {
-    pub fn new(cluster: &Cluster, calculator: Calculator) -> Self {
-        Self { worst: served(cluster, calculator, true), likely: served(cluster, calculator, false) }
+    /// `goes_first` picks the applications, by position, that are served before the one in question.
+    pub fn new(cluster: &Cluster, goes_first: impl Fn(usize) -> bool) -> Self {
+        Self { worst: served(cluster, &goes_first, true), likely: served(cluster, &goes_first, false) }
     }
 
     /// None when they would get nothing.
@@ -30,14 +32,22 @@ impl Rivals {
 
 /// The cluster once every open request has got what its limits allow, in order of submission.
 /// None when that changes nothing, as on a cluster that has come to rest.
-fn served(cluster: &Cluster, calculator: Calculator, at_worst: bool) -> Option<Cluster> {
+fn served(cluster: &Cluster, goes_first: &dyn Fn(usize) -> bool, at_worst: bool) -> Option<Cluster> {
     // A request that is still open is more likely to be held by a reservation than to be free.
-    let guess = Guess::only(calculator, Unknown::ReservedNodes, Lean::Worst);
+    let guess = Guess::only(cluster.calculator(), Unknown::ReservedNodes, Lean::Worst);
     let mut changed: Option<Cluster> = None;
-    for (position, app) in
-        cluster.apps.iter().enumerate().filter(|(_, app)| app.is_served() && (at_worst || !app.unseen))
+    for (position, app) in cluster
+        .apps
+        .iter()
+        .enumerate()
+        .filter(|&(position, app)| goes_first(position) && app.is_served() && (at_worst || !app.unseen))
     {
-        for (number, ask) in app.asks.iter().enumerate() {
+        for (number, ask) in app
+            .asks
+            .iter()
+            .enumerate()
+            .filter(|(_, ask)| at_worst || (ask.places.is_empty() && app.blacklist.is_empty()))
+        {
             let view = View::new(changed.as_ref().unwrap_or(cluster), guess);
             let (math, claim) = (view.math, Claim::of(position, app, ask));
             let room = Room::new(&view, &ask.partition, ask.size);
@@ -55,7 +65,7 @@ fn served(cluster: &Cluster, calculator: Calculator, at_worst: bool) -> Option<C
                 continue;
             }
             let (cluster, granted) = (changed.get_or_insert_with(|| cluster.clone()), allowed.min(fitting));
-            book(cluster, &claim, allowed);
+            changes::book(cluster, &claim, ask.size.times(allowed));
             spread(&mut cluster.pools, &math, &Ask { count: granted, ..ask.clone() });
             if allowed > granted {
                 cluster.reservations.push(Reservation {
@@ -78,17 +88,6 @@ fn served(cluster: &Cluster, calculator: Calculator, at_worst: bool) -> Option<C
         cluster.apps.iter_mut().for_each(|app| app.asks.retain(|ask| ask.count > 0));
     }
     changed
-}
-
-/// Charges the queues and the user for `count` of the claim's containers.
-fn book(cluster: &mut Cluster, claim: &Claim, count: u64) {
-    let amount = claim.size.times(count);
-    for queue in cluster.lineage(claim.queue).collect::<Vec<_>>() {
-        cluster.queues[queue].share_mut(claim.partition).used += amount;
-    }
-    if let Some(user) = cluster.queues[claim.queue].users.iter_mut().find(|user| user.name == claim.user) {
-        *user.used.entry(claim.partition.to_owned()).or_default() += amount;
-    }
 }
 
 /// Heartbeats hand containers out in turn, so they spread over the nodes that have room.

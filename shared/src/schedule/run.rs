@@ -3,10 +3,9 @@
 use super::job::Job;
 use super::limit::{Limit, Refusal};
 use super::math::ENDLESS;
-use super::nodes::Room;
 use super::submission;
 use super::view::{Claim, View};
-use crate::model::{NO_LABEL, QueueId, Resources};
+use crate::model::{NO_LABEL, Node, QueueId, Resources};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -18,7 +17,7 @@ pub enum Stage {
 
 /// A limit, and the part that it plays for this job.
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub struct Check {
     pub stage: Stage,
     /// Whether it is what sets the count.
     pub binding: bool,
@@ -41,17 +40,17 @@ pub struct Run {
     pub am: Resources,
     pub partition: String,
     pub am_partition: String,
-    pub findings: Vec<Finding>,
+    pub checks: Vec<Check>,
 }
 
 impl Run {
     /// The job with its sizes rounded and its partitions chosen, and nothing decided.
-    fn prepare(view: &View, leaf: Option<QueueId>, job: &Job) -> Self {
+    pub fn prepare(view: &View, leaf: Option<QueueId>, job: &Job) -> Self {
         let cluster = view.cluster;
         let asked = submission::worker_size(cluster, job).unwrap_or(Resources::new(job.memory_mb, job.vcores));
         let am = submission::round(view, leaf, Resources::new(job.am_memory_mb, job.am_vcores));
         let am_label = job.am_label.as_deref().or(cluster.settings.am_label.as_deref()).or(job.label.as_deref());
-        let partition = |label| leaf.map_or(NO_LABEL, |leaf| submission::partition(cluster, leaf, label));
+        let partition = |label| submission::partition(cluster, leaf, label);
         Self {
             fate: Fate::Refused,
             workers: 0,
@@ -59,24 +58,39 @@ impl Run {
             am: if job.has_am() { am } else { Resources::NONE },
             partition: partition(job.label.as_deref()).to_owned(),
             am_partition: if job.has_am() { partition(am_label) } else { NO_LABEL }.to_owned(),
-            findings: Vec::new(),
+            checks: Vec::new(),
         }
     }
 
+    pub fn starts(&self) -> bool {
+        self.fate == Fate::Starts
+    }
+
+    /// How many workers each node has room for, before the AM is placed.
+    pub fn room_by_node(&self, view: &View, nodes: &[Node]) -> Vec<u64> {
+        let reaches = |node: &Node| {
+            node.partition == self.partition || view.lenders(&self.partition).any(|lender| lender == node.partition)
+        };
+        nodes
+            .iter()
+            .map(|node| if node.is_usable() && reaches(node) { view.math.how_many(self.worker, node.free) } else { 0 })
+            .collect()
+    }
+
     pub fn refused(view: &View, job: &Job, refusal: Refusal) -> Self {
-        let findings = vec![Finding { stage: Stage::Submission, binding: true, limit: refusal.into() }];
-        Self { findings, ..Self::prepare(view, None, job) }
+        let checks = vec![Check { stage: Stage::Submission, binding: true, limit: refusal.into() }];
+        Self { checks, ..Self::prepare(view, None, job) }
     }
 
     pub fn play(view: &View, leaf: QueueId, job: &Job) -> Self {
         let mut run = Self::prepare(view, Some(leaf), job);
-        run.findings = run.refusals(view, leaf, job);
-        if !run.findings.is_empty() {
+        run.checks = run.refusals(view, leaf, job);
+        if !run.checks.is_empty() {
             return run;
         }
         let claim = |partition, size| Claim::new(leaf, &job.owner.user, partition, size);
-        let (mut findings, am_at) = start_am(view, claim(&run.am_partition, run.am));
-        let starts = findings.iter().all(|finding| !finding.binding);
+        let (mut checks, am_at) = start_am(view, claim(&run.am_partition, run.am));
+        let starts = checks.iter().all(|check| !check.binding);
 
         let mut workers = 0_u64;
         let own =
@@ -87,21 +101,21 @@ impl Run {
             ..own
         })) {
             let held = if claim.partition == am_at { run.am } else { Resources::NONE };
-            let limits = container_limits(view, &Claim { held, ..claim });
+            let limits = view.container_limits(&Claim { held, ..claim }, None);
             let allows = limits.iter().map(|limit| limit.allows).min().unwrap_or(0);
             workers = workers.saturating_add(allows);
-            findings.extend(limits.into_iter().map(|limit| Finding {
+            checks.extend(limits.into_iter().map(|limit| Check {
                 stage: Stage::Workers,
                 binding: starts && limit.allows == allows,
                 limit,
             }));
         }
         (run.fate, run.workers) = if starts { (Fate::Starts, workers) } else { (Fate::Waits, 0) };
-        run.findings = findings;
+        run.checks = checks;
         run
     }
 
-    fn refusals(&self, view: &View, leaf: QueueId, job: &Job) -> Vec<Finding> {
+    fn refusals(&self, view: &View, leaf: QueueId, job: &Job) -> Vec<Check> {
         let cluster = view.cluster;
         // Only the Capacity Scheduler places by label, but every scheduler checks the one that is named.
         let label = |named: &Option<String>, chosen: &str| {
@@ -124,15 +138,15 @@ impl Run {
         let mut refusals: Vec<_> =
             checks.into_iter().filter_map(|(stage, check)| Some((stage, check.err()?))).collect();
         refusals.dedup_by(|later, earlier| later.1 == earlier.1);
-        refusals.into_iter().map(|(stage, refusal)| Finding { stage, binding: true, limit: refusal.into() }).collect()
+        refusals.into_iter().map(|(stage, refusal)| Check { stage, binding: true, limit: refusal.into() }).collect()
     }
 }
 
 /// The AM's gates, and whatever denies it a container. Also the partition where it lands.
-fn start_am<'a>(view: &View<'a>, am: Claim<'a>) -> (Vec<Finding>, &'a str) {
+fn start_am<'a>(view: &View<'a>, am: Claim<'a>) -> (Vec<Check>, &'a str) {
     let (mut limits, mut partition) = (view.gates(&am), am.partition);
     if !am.size.is_none() {
-        let blockers = |claim: &Claim| container_limits(view, claim).into_iter().filter(|limit| limit.allows == 0);
+        let blockers = |claim: &Claim| view.container_limits(claim, None).into_iter().filter(|limit| limit.allows == 0);
         let own: Vec<_> = blockers(&am).collect();
         let mut lenders = view.lenders(am.partition).filter(|_| !own.is_empty() && view.cluster.settings.ams_borrow);
         match lenders.find(|&partition| blockers(&Claim { partition, borrowed: true, ..am }).next().is_none()) {
@@ -140,21 +154,5 @@ fn start_am<'a>(view: &View<'a>, am: Claim<'a>) -> (Vec<Finding>, &'a str) {
             None => limits.extend(own),
         }
     }
-    (
-        limits.into_iter().map(|limit| Finding { stage: Stage::Am, binding: limit.allows == 0, limit }).collect(),
-        partition,
-    )
-}
-
-/// Every limit on the claim's containers, with what it holds already placed on a node.
-fn container_limits(view: &View, claim: &Claim) -> Vec<Limit> {
-    let mut room = Room::new(view, claim.partition, claim.size);
-    if !claim.held.is_none() {
-        room.place(claim.held);
-    }
-    let nodes = room.limit();
-    // Without nodes every other limit is zero as well, and says nothing.
-    let mut limits = if view.total(claim.partition).is_none() { Vec::new() } else { view.queue_limits(claim, &room) };
-    limits.push(nodes);
-    limits
+    (limits.into_iter().map(|limit| Check { stage: Stage::Am, binding: limit.allows == 0, limit }).collect(), partition)
 }

@@ -7,6 +7,14 @@ use super::view::{Claim, View};
 use crate::model::{Cluster, Lean, NO_LABEL, QueueId, Scheduler, Wait};
 
 pub fn limits(view: &View, claim: &Claim) -> Vec<Limit> {
+    let mut limits = known_limits(view, claim);
+    if limits.iter().all(|limit| limit.allows > 0) {
+        limits.extend(unseen_limit(view, claim));
+    }
+    limits
+}
+
+pub fn known_limits(view: &View, claim: &Claim) -> Vec<Limit> {
     let cluster = view.cluster;
     let mut limits: Vec<_> = user_limit(view, claim).into_iter().collect();
     for id in cluster.lineage(claim.queue) {
@@ -17,14 +25,11 @@ pub fn limits(view: &View, claim: &Claim) -> Vec<Limit> {
             limits.push(Limit::gate(LimitId::QueueMaxRunning, Some(&queue.path), NO_LABEL, running < limit, basis));
         }
     }
-    if limits.iter().all(|limit| limit.allows > 0) {
-        limits.extend(unseen_limit(view, claim));
-    }
     limits
 }
 
 /// Applications that count as running, which includes those that still wait for their AM.
-fn runnable(cluster: &Cluster, id: QueueId) -> u64 {
+pub fn runnable(cluster: &Cluster, id: QueueId) -> u64 {
     let queue = &cluster.queues[id];
     let below: u64 = queue.children.iter().map(|&child| runnable(cluster, child)).sum();
     let counted = below + queue.active_apps + queue.pending_apps;
@@ -41,11 +46,7 @@ pub fn running_apps_of(cluster: &Cluster, user: &str) -> u64 {
         let own = cluster.queues.iter().filter_map(|queue| queue.user(user));
         return own.map(|own| own.active_apps + own.pending_apps).sum();
     }
-    cluster
-        .apps
-        .iter()
-        .filter(|app| app.user == user && !app.unseen && !matches!(app.wait, Some(Wait::Held { .. })))
-        .count() as u64
+    cluster.apps.iter().filter(|app| app.user == user && !app.unseen && !app.is_held()).count() as u64
 }
 
 fn user_limit(view: &View, claim: &Claim) -> Option<Limit> {
@@ -104,6 +105,15 @@ fn unseen_limit(view: &View, claim: &Claim) -> Option<Limit> {
             if lean == Lean::Worst || (lean == Lean::Likely && share_unused) {
                 return Some(by_user(false));
             }
+        }
+    }
+    if !cluster.apps_complete && lean == Lean::Worst {
+        // Applications that are not listed may be this user's, and held or counted against their limit.
+        let waits_unlisted = cluster.queues.iter().map(|queue| queue.held_apps + if cluster.scheduler == Scheduler::Fair { queue.pending_apps } else { 0 }).sum::<u64>()
+            > cluster.apps.iter().filter(|app| app.is_held() || (cluster.scheduler == Scheduler::Fair && app.wait.is_some())).count() as u64;
+        let uncounted = cluster.scheduler == Scheduler::Fair && cluster.apps.iter().all(|app| app.unseen) && user_limit(view, claim).is_some();
+        if waits_unlisted || uncounted {
+            return Some(by_user(false));
         }
     }
     let unlisted = queue.held_apps > 0 && !queue_limits_known;

@@ -39,8 +39,8 @@ pub fn worker_size(cluster: &Cluster, job: &Job) -> Result<Resources, Refusal> {
 }
 
 /// The partition of a request that names `label`, or none.
-pub fn partition<'a>(cluster: &'a Cluster, leaf: QueueId, label: Option<&'a str>) -> &'a str {
-    let queue_default = || cluster.queues[leaf].default_label.as_deref();
+pub fn partition<'a>(cluster: &'a Cluster, leaf: Option<QueueId>, label: Option<&'a str>) -> &'a str {
+    let queue_default = || cluster.queues[leaf?].default_label.as_deref();
     label.or_else(queue_default).filter(|_| cluster.scheduler == Scheduler::Capacity).unwrap_or(NO_LABEL)
 }
 

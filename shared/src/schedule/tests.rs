@@ -117,13 +117,14 @@ proptest! {
     #[test]
     fn the_binding_limit_allows_exactly_the_count(cluster in cluster(), job in job()) {
         let now = fit(&cluster, &[], &job, false).now;
-        let binding: Vec<_> = now.likely.findings.iter().filter(|finding| finding.binding).collect();
-        prop_assert!(!binding.is_empty() && binding.iter().all(|finding| finding.limit.allows == now.workers.expected));
+        let binding: Vec<_> = now.likely.checks.iter().filter(|check| check.binding).collect();
+        prop_assert!(!binding.is_empty() && binding.iter().all(|check| check.limit.allows == now.workers.expected));
     }
 
     #[test]
     fn searches_agree_with_counting(threshold in 0..100_000_u64, from in 0..50_u64) {
-        prop_assert_eq!(count_grants(|before| before < threshold), threshold);
+        prop_assert_eq!(count_grants(1 << 30, |before| before < threshold), threshold);
+        prop_assert_eq!(count_grants(from, |before| before < threshold), threshold.min(from + 1));
         let counted = (from..=50_000).find(|&number| number >= threshold);
         prop_assert_eq!(first_true(from, 50_000, |number| number >= threshold), counted);
     }

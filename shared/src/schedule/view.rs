@@ -7,7 +7,7 @@ use super::limit::{Basis, Limit, LimitId};
 use super::math::{ENDLESS, Math};
 use super::nodes::Room;
 use super::{capacity, fair, running};
-use crate::model::{App, Ask, Cluster, Lean, NO_LABEL, Origin, QueueId, ROOT, Resources, Scheduler};
+use crate::model::{App, Ask, Cluster, Lean, NO_LABEL, Origin, Pool, QueueId, ROOT, Resources, Scheduler};
 
 pub struct View<'a> {
     pub cluster: &'a Cluster,
@@ -53,7 +53,7 @@ impl<'a> Claim<'a> {
 
 impl<'a> View<'a> {
     pub fn new(cluster: &'a Cluster, guess: Guess) -> Self {
-        let mut totals = BTreeMap::<&str, Resources>::new();
+        let mut totals: BTreeMap<_, _> = cluster.draining.iter().map(|(partition, held)| (partition.as_str(), *held)).collect();
         for pool in &cluster.pools {
             *totals.entry(&pool.partition).or_default() += pool.total.times(pool.nodes);
         }
@@ -98,6 +98,19 @@ impl<'a> View<'a> {
             Scheduler::Fair => vec![fair::am_limit(self, am)],
             Scheduler::Fifo => Vec::new(),
         }
+    }
+
+    /// Every limit on the claim's containers, with what it holds already placed on a node.
+    pub fn container_limits(&self, claim: &Claim, only: Option<&[Pool]>) -> Vec<Limit> {
+        let mut room = Room::among(self, claim.partition, claim.size, only);
+        if !claim.held.is_none() {
+            room.place(claim.held);
+        }
+        // Without nodes every other limit is zero as well, and says nothing.
+        let mut limits =
+            if self.total(claim.partition).is_none() { Vec::new() } else { self.queue_limits(claim, &room) };
+        limits.push(room.limit());
+        limits
     }
 
     /// What the user and the queues may still take. A maximum that is only the size of the

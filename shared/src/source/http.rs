@@ -47,6 +47,10 @@ impl Client {
         Ok(Self { agent: config.build().into(), user: user.to_owned(), timeout: options.timeout, deadline, tracer })
     }
 
+    pub fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
     pub fn get(&self, address: &Address, path: &str) -> Result<Reply> {
         let (url, started) = (format!("{address}{path}"), Instant::now());
         let reply = self.fetch(&url);
@@ -59,7 +63,7 @@ impl Client {
 
     fn fetch(&self, url: &str) -> std::result::Result<Reply, ureq::Error> {
         let request = self.agent.get(url).query("user.name", &self.user).header("Accept", "application/json");
-        let left = self.deadline.saturating_duration_since(Instant::now()).max(Duration::from_millis(1));
+        let left = self.time_left().max(Duration::from_millis(1));
         let mut response = request.config().timeout_global(Some(left)).build().call()?;
         let header = |name: &str| response.headers().get(name).and_then(|value| value.to_str().ok()).map(str::to_owned);
         let (location, challenge) = (header("location"), header("www-authenticate"));

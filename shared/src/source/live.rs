@@ -1,7 +1,7 @@
 //! A running ResourceManager, and the configuration of the host that asks it.
 
 use std::sync::mpsc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::address::Address;
 use super::conf_dir::ConfDir;
@@ -54,11 +54,11 @@ impl Source for Live {
         self.address.to_string()
     }
 
-    fn describe(&self, request: Request) -> String {
+    fn describe(&self, request: &Request) -> String {
         format!("{}{}", self.address, path(request))
     }
 
-    fn ask(&self, request: Request) -> Result<Vec<u8>> {
+    fn ask(&self, request: &Request) -> Result<Vec<u8>> {
         ask(&self.client, &self.address, request).map_err(|error| with_origin(error, self.found_in.as_deref()))
     }
 
@@ -68,6 +68,10 @@ impl Source for Live {
 
     fn now(&self) -> SystemTime {
         SystemTime::now()
+    }
+
+    fn pause(&self, wanted: Duration) {
+        std::thread::sleep(wanted.min(self.client.time_left() / 2));
     }
 
     fn site(&self) -> Properties {
@@ -86,8 +90,8 @@ impl Source for Live {
     }
 }
 
-fn path(request: Request) -> &'static str {
-    match request {
+fn path(request: &Request) -> String {
+    let fixed = match request {
         Request::Info => "/ws/v1/cluster/info",
         Request::Conf => "/conf?format=json",
         Request::Metrics => "/ws/v1/cluster/metrics",
@@ -96,7 +100,18 @@ fn path(request: Request) -> &'static str {
         Request::Nodes => "/ws/v1/cluster/nodes",
         Request::Labels => "/ws/v1/cluster/get-node-labels",
         Request::UnfinishedApps => "/ws/v1/cluster/apps?states=ACCEPTED,RUNNING",
-    }
+        Request::App(id) => return format!("/ws/v1/cluster/apps/{id}"),
+        Request::Attempts(id) => return format!("/ws/v1/cluster/apps/{id}/appattempts"),
+        Request::AppActivities(id) => return format!("/ws/v1/cluster/scheduler/app-activities/{id}?maxTime=3"),
+        Request::AppActivitiesByQuery(id) => {
+            return format!("/ws/v1/cluster/scheduler/app-activities?appId={id}&maxTime=3");
+        }
+        Request::NodeActivities(node) => {
+            let node = percent_encoding::utf8_percent_encode(node, percent_encoding::NON_ALPHANUMERIC);
+            return format!("/ws/v1/cluster/scheduler/activities?nodeId={node}");
+        }
+    };
+    fixed.to_owned()
 }
 
 fn with_origin(error: Error, found_in: Option<&str>) -> Error {
@@ -111,7 +126,7 @@ fn active(client: &Client, mut addresses: Vec<Address>) -> Result<Address> {
     let (sender, answers) = mpsc::channel();
     for address in addresses {
         let (client, sender) = (client.clone(), sender.clone());
-        std::thread::spawn(move || sender.send((ask(&client, &address, Request::Info), address)).is_ok());
+        std::thread::spawn(move || sender.send((ask(&client, &address, &Request::Info), address)).is_ok());
     }
     drop(sender);
     let (mut tried, mut help) = (Vec::new(), None);
@@ -137,19 +152,19 @@ fn none_active() -> Error {
         .help("a failover may be under way: try again, or ask an admin to check `yarn rmadmin -getAllServiceState`")
 }
 
-fn ask(client: &Client, address: &Address, request: Request) -> Result<Vec<u8>> {
-    let mut reply = client.get(address, path(request))?;
+fn ask(client: &Client, address: &Address, request: &Request) -> Result<Vec<u8>> {
+    let mut reply = client.get(address, &path(request))?;
     // A standby points at the active one. Old ones drop the query, so only the origin is taken.
     if reply.status == 307 {
         let location = reply.location.as_deref().ok_or_else(|| none_active().tried([format!("{address}: standby")]))?;
         if let Some(active) = Address::parse(location).ok().filter(|active| active.https || !address.https) {
-            reply = client.get(&active, path(request))?;
+            reply = client.get(&active, &path(request))?;
         }
     }
     if reply.status == 200 { Ok(reply.body) } else { Err(refusal(address, request, &reply)) }
 }
 
-fn refusal(address: &Address, request: Request, reply: &Reply) -> Error {
+fn refusal(address: &Address, request: &Request, reply: &Reply) -> Error {
     let (url, status) = (format!("{address}{}", path(request)), reply.status);
     let text = String::from_utf8_lossy(&reply.body[..reply.body.len().min(4096)]);
     let web_ui = "give the address of the ResourceManager's web UI; its port is 8088, or 8090 with TLS";
@@ -168,9 +183,10 @@ fn refusal(address: &Address, request: Request, reply: &Reply) -> Error {
         _ if text.contains("Hadoop IPC port") => {
             Error::new(format!("{address} is a Hadoop RPC port, not the ResourceManager's web port")).help(web_ui)
         }
-        400..500 if request == Request::Info => Error::new(format!("{address} is not a ResourceManager"))
+        400..500 if *request == Request::Info => Error::new(format!("{address} is not a ResourceManager"))
             .tried([format!("{url}: HTTP {status}")])
             .help(web_ui),
+        404 => Error::absent(format!("{url} answered HTTP 404")).help(web_ui),
         _ => Error::new(format!("{url} answered HTTP {status}"))
             .help("try again; if it lasts, the ResourceManager's log has the cause"),
     }

@@ -13,10 +13,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use serde::Deserialize;
-
 use crate::error::Result;
-use crate::model::Caller;
+use crate::model::{AppId, Caller};
 
 pub use properties::Properties;
 pub use xml::Element;
@@ -26,18 +24,19 @@ pub trait Source: Sync {
     /// For people: the address, or the recording's name.
     fn origin(&self) -> String;
     /// Where a request goes, for error messages.
-    fn describe(&self, request: Request) -> String;
-    fn ask(&self, request: Request) -> Result<Vec<u8>>;
+    fn describe(&self, request: &Request) -> String;
+    fn ask(&self, request: &Request) -> Result<Vec<u8>>;
     fn caller(&self) -> Caller;
     fn now(&self) -> SystemTime;
+    /// Lets the cluster move on, for at most `wanted` and within the time limit.
+    fn pause(&self, wanted: Duration);
     /// This host's `yarn-site.xml`, if it describes the same cluster.
     fn site(&self) -> Properties;
     /// A file of the configuration directory.
     fn local_file(&self, name: &str) -> Result<LocalFile>;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request {
     Info,
     Conf,
@@ -47,6 +46,12 @@ pub enum Request {
     Nodes,
     Labels,
     UnfinishedApps,
+    App(AppId),
+    Attempts(AppId),
+    /// These three switch the scheduler's recording on. Releases know one of the two forms for an application.
+    AppActivities(AppId),
+    AppActivitiesByQuery(AppId),
+    NodeActivities(String),
 }
 
 pub enum LocalFile {

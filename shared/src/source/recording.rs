@@ -16,7 +16,7 @@ pub struct Recording {
     taken_ms: u64,
     user: String,
     groups: BTreeMap<String, Vec<String>>,
-    replies: BTreeMap<Request, String>,
+    replies: BTreeMap<String, String>,
     files: BTreeMap<String, String>,
 }
 
@@ -38,13 +38,15 @@ impl Source for Recording {
         "the demo cluster".into()
     }
 
-    fn describe(&self, request: Request) -> String {
-        format!("the recorded {request:?} reply")
+    fn describe(&self, request: &Request) -> String {
+        format!("the recorded reply '{}'", key(request))
     }
 
-    fn ask(&self, request: Request) -> Result<Vec<u8>> {
-        let reply =
-            self.replies.get(&request).ok_or_else(|| Error::new(format!("{} is missing", self.describe(request))))?;
+    fn ask(&self, request: &Request) -> Result<Vec<u8>> {
+        let reply = self
+            .replies
+            .get(&key(request))
+            .ok_or_else(|| Error::absent(format!("{} is missing", self.describe(request))))?;
         Ok(reply.clone().into_bytes())
     }
 
@@ -56,6 +58,8 @@ impl Source for Recording {
         UNIX_EPOCH + Duration::from_millis(self.taken_ms)
     }
 
+    fn pause(&self, _: Duration) {}
+
     fn site(&self) -> Properties {
         Properties::default()
     }
@@ -63,5 +67,22 @@ impl Source for Recording {
     fn local_file(&self, name: &str) -> Result<LocalFile> {
         let Some(text) = self.files.get(name) else { return Ok(LocalFile::Absent) };
         Ok(LocalFile::Xml { path: name.to_owned(), root: Element::parse(text.as_bytes(), name)? })
+    }
+}
+
+fn key(request: &Request) -> String {
+    match request {
+        Request::Info => "info".into(),
+        Request::Conf => "conf".into(),
+        Request::Metrics => "metrics".into(),
+        Request::Scheduler => "scheduler".into(),
+        Request::SchedulerOverview => "scheduler-overview".into(),
+        Request::Nodes => "nodes".into(),
+        Request::Labels => "labels".into(),
+        Request::UnfinishedApps => "unfinished-apps".into(),
+        Request::App(id) => format!("app/{id}"),
+        Request::Attempts(id) => format!("attempts/{id}"),
+        Request::AppActivities(id) | Request::AppActivitiesByQuery(id) => format!("app-activities/{id}"),
+        Request::NodeActivities(node) => format!("node-activities/{node}"),
     }
 }

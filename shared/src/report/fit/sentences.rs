@@ -1,9 +1,9 @@
 //! What the answer says in words, around the table of limits.
 
 use super::{FitOptions, binding};
-use crate::model::{Calculator, CalculatorSource, FileUse, MEMORY, Resources, Scheduler, Snapshot, VCORES};
+use crate::model::{Calculator, CalculatorSource, MEMORY, Resources, Scheduler, Snapshot, VCORES};
 use crate::report::limit;
-use crate::report::units::{Size, counted, either, memory};
+use crate::report::units::{Size, counted, either, memory, ranged};
 use crate::schedule::{Fit, Job, Outlook, Range, Verdict};
 
 pub struct Sentences<'a> {
@@ -11,15 +11,6 @@ pub struct Sentences<'a> {
     pub job: &'a Job,
     pub fit: &'a Fit,
     pub options: FitOptions,
-}
-
-/// "7", or "7 (6 to 8)".
-fn ranged(range: Range) -> String {
-    if range.low == range.high {
-        range.expected.to_string()
-    } else {
-        format!("{} ({} to {})", range.expected, range.low, range.high)
-    }
 }
 
 impl Sentences<'_> {
@@ -36,6 +27,10 @@ impl Sentences<'_> {
             self.job.owner.user,
             now.queue.as_ref().map(|queue| format!(" in {queue}")).unwrap_or_default()
         );
+        let why = || {
+            let why = binding(now).next().map(|check| limit::because(&check.limit, self.snapshot)).unwrap_or_default();
+            if why.ends_with('?') { why } else { why + "." }
+        };
         match now.verdict {
             Verdict::Fits if count == 0 => {
                 format!("The AM would start now {whose}, with room for {} more.", ranged(now.workers))
@@ -45,6 +40,7 @@ impl Sentences<'_> {
                 if count > 1 { "All " } else { "" },
                 ranged(now.workers)
             ),
+            Verdict::Maybe if now.queue.is_none() => format!("Name a queue: unless a placement rule that cannot be read gives it one, YARN would refuse this job {whose}: {}", why()),
             Verdict::Maybe => format!(
                 "Maybe: {containers} may or may not start now {whose}; expect {expected}, at worst {low}, at best {high}."
             ),
@@ -54,17 +50,7 @@ impl Sentences<'_> {
                 format!("The job would most likely wait {whose}; at best it gets {high} of {containers}.")
             }
             Verdict::Waits => format!("The job would wait {whose}: its AM cannot start now."),
-            Verdict::Refused => {
-                let why = binding(now)
-                    .next()
-                    .map(|finding| limit::because(&finding.limit, self.snapshot))
-                    .unwrap_or_default();
-                format!(
-                    "YARN would {}refuse this job {whose}: {why}{}",
-                    if high > 0 { "most likely " } else { "" },
-                    if why.ends_with('?') { "" } else { "." }
-                )
-            }
+            Verdict::Refused => format!("YARN would {}refuse this job {whose}: {}", if high > 0 { "most likely " } else { "" }, why()),
         }
     }
 
@@ -83,7 +69,7 @@ impl Sentences<'_> {
         let (idle, count) = (&self.fit.idle, self.job.count);
         let stopped_by = || {
             let mut titles: Vec<_> =
-                binding(idle).map(|finding| limit::title(&finding.limit, &self.job.owner.user)).collect();
+                binding(idle).map(|check| limit::title(&check.limit, &self.job.owner.user)).collect();
             titles.dedup();
             titles.join(", ")
         };
@@ -92,12 +78,6 @@ impl Sentences<'_> {
             Verdict::Waits => format!("its AM does not start ({})", stopped_by()),
             _ => format!("it gets {} of {count} ({})", ranged(idle.workers), stopped_by()),
         };
-        let out_of_service = self
-            .snapshot
-            .nodes
-            .iter()
-            .filter(|node| !node.is_usable() && node.partition == idle.likely.partition)
-            .count();
         Some(match (self.fit.outlook, &self.fit.growth) {
             (Outlook::Now, _) => return None,
             (_, Some(growth)) => {
@@ -121,19 +101,13 @@ impl Sentences<'_> {
             (Outlook::Wait | Outlook::Grow, _) => {
                 "It fits once other apps have ended and the cluster has grown.".into()
             }
+            (Outlook::Uncertain, _) if self.fit.lacks_nodes => format!("It needs nodes that are not in service: on the idle cluster as it is, {}.", when_idle()),
             (Outlook::Uncertain, _) if self.options.elastic && idle.verdict != Verdict::Maybe => {
-                "It needs larger nodes than the cluster has today.".into()
+                format!("More nodes like today's may not help: on the idle cluster {}.", when_idle())
             }
             (Outlook::Uncertain, _) => format!("Waiting may not help: on the idle cluster {}.", when_idle()),
             (Outlook::Never, _) if self.options.elastic => {
                 format!("Neither waiting nor more nodes will help: on the idle cluster {}.", when_idle())
-            }
-            (Outlook::Never, _) if out_of_service > 0 && idle.verdict != Verdict::Refused => {
-                format!(
-                    "Waiting for other apps will not help: even on the idle cluster {}. That leaves out {} out of service.",
-                    when_idle(),
-                    counted(out_of_service, "node")
-                )
             }
             (Outlook::Never, _) => {
                 format!("Waiting for other apps will not help: even on the idle cluster {}.", when_idle())
@@ -272,9 +246,6 @@ impl Sentences<'_> {
                 "each container is booked as 1 vcore"
             };
             notes.push(format!("The scheduler counts memory only{source}, so {effect}."));
-        }
-        if let FileUse::Ignored { path, reason } = &self.snapshot.file {
-            notes.push(format!("{path} was not used. It {reason}."));
         }
         notes
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{amounts, file_name, mismatch, open, placement_policy};
 use crate::error::{Error, Result};
-use crate::model::{AutoCreation, Cluster, Estimate, FileUse, Origin, Resources, Template};
+use crate::model::{AutoCreation, Cluster, Estimate, FileUse, MEMORY, NO_LABEL, Origin, Queue, Resources, Template, UNLIMITED};
 use crate::rest::settings::Conf;
 use crate::rest::{fair, wire};
 use crate::source::{Element, Source};
@@ -52,18 +52,39 @@ fn number<T: std::str::FromStr>(element: Option<&Element>, name: &str) -> Option
     element?.text_of(name)?.parse().ok()
 }
 
-/// Any queue may be undeclared, so a missing one proves nothing. A running-app limit that differs does.
+/// Any queue may be undeclared, so a missing one proves nothing. A setting that REST shows otherwise does.
 fn stale_limit(cluster: &Cluster, root: &Element, declared: &BTreeMap<String, &Element>) -> Option<String> {
-    let differs = |queue: &&crate::model::Queue| {
-        let in_file =
-            number(declared.get(&queue.path).copied(), "maxRunningApps").or(number(Some(root), "queueMaxAppsDefault"));
-        queue.is_leaf && wire::limit(in_file) != queue.max_running
+    let own = |queue: &Queue| declared.get(&queue.path).copied();
+    let weight = |queue: &Queue| number::<f64>(own(queue), "weight").unwrap_or(1.0);
+    let steady = |queue: &Queue| queue.fair.steady_share[MEMORY];
+    let is_unclipped = |queue: &&Queue| {
+        let share = queue.share(NO_LABEL);
+        share.guarantee.is_some_and(|least| steady(queue) > least[MEMORY]) && share.maximum.is_some_and(|most| steady(queue) < most[MEMORY])
     };
-    cluster
-        .queues
-        .iter()
-        .find(differs)
-        .map(|queue| format!("is out of date: maxRunningApps of {} is not the cluster's", queue.path))
+    let differing = |queue: &Queue| {
+        let parent = &cluster.queues[queue.parent?];
+        let most_running = number(own(queue), "maxRunningApps").or(number(Some(root), "queueMaxAppsDefault"));
+        let is_capped = queue.share(NO_LABEL).fixed_maximum.is_some_and(|most| most[MEMORY] < UNLIMITED);
+        let mut siblings = parent.children.iter().map(|&sibling| &cluster.queues[sibling]).filter(is_unclipped);
+        let out_of_proportion = |sibling: &Queue| {
+            let (theirs, ours) = (steady(sibling) as f64 * weight(queue), steady(queue) as f64 * weight(sibling));
+            (theirs - ours).abs() > 0.05 * theirs.max(ours) + weight(queue) + weight(sibling)
+        };
+        if queue.is_leaf && wire::limit(most_running) != queue.max_running {
+            Some("maxRunningApps")
+        } else if is_capped && max_resources(cluster, queue, root, declared).is_none() {
+            Some("maxResources")
+        } else {
+            (is_unclipped(&queue) && siblings.next().is_some_and(out_of_proportion)).then_some("the weight")
+        }
+    };
+    cluster.queues.iter().find_map(|queue| Some(format!("is out of date: {} of {} is not the cluster's", differing(queue)?, queue.path)))
+}
+
+fn max_resources<'a>(cluster: &Cluster, queue: &Queue, root: &'a Element, declared: &BTreeMap<String, &'a Element>) -> Option<&'a str> {
+    let inherited = || declared.get(&cluster.queues[queue.parent?].path)?.text_of("maxChildResources");
+    let own = declared.get(&queue.path).map_or_else(inherited, |own| own.text_of("maxResources"));
+    own.or(root.text_of("queueMaxResourcesDefault").filter(|_| queue.parent.is_some()))
 }
 
 fn apply(cluster: &mut Cluster, root: &Element, declared: &BTreeMap<String, &Element>) {
@@ -79,7 +100,17 @@ fn apply(cluster: &mut Cluster, root: &Element, declared: &BTreeMap<String, &Ele
     for id in 0..cluster.queues.len() {
         let inherited =
             cluster.queues[id].parent.map_or(Some(has_timeout(root)), |parent| cluster.queues[parent].fair.preempts);
-        let queue = &mut cluster.queues[id];
+        let written = max_resources(cluster, &cluster.queues[id], root, declared);
+        let (total, queue) = (cluster.total(NO_LABEL), &mut cluster.queues[id]);
+        // The reply clips a maximum to the cluster, and does not tell an amount from a percentage.
+        let share = queue.share_mut(NO_LABEL);
+        match (written.map(maximum), share.maximum) {
+            (Some(Some(amount)), Some(shown)) => share.fixed_maximum = Some(Resources::from_fn(|kind| if shown[kind] < total[kind] { shown[kind] } else { amount[kind].max(shown[kind]) })),
+            (Some(None), Some(shown)) if total[MEMORY] > 0 => {
+                (share.fixed_maximum, share.maximum_fraction) = (Some(Resources::UNLIMITED), shown[MEMORY] as f32 / total[MEMORY] as f32);
+            }
+            _ => {}
+        }
         let own = declared.get(&queue.path).copied();
         if own.is_none() && queue.parent.is_some() && queue.path != "root.default" {
             queue.origin = Origin::Dynamic;

@@ -22,15 +22,30 @@ pub struct Waiting<'a> {
     app: &'a App,
 }
 
-pub fn waiting_requests<'a>(view: &View<'a>, claim: &Claim) -> Vec<Waiting<'a>> {
-    let apps = view.cluster.apps.iter().enumerate();
-    let apps = apps.filter(|&(position, app)| app.is_served() && !app.unseen && Some(position) != claim.app);
-    let asks = apps.flat_map(|(position, app)| {
-        app.asks.iter().map(move |ask| Waiting { claim: Claim::of(position, app, ask), app })
-    });
-    let others_count = view.cluster.rules.queue_limit_per_resource;
-    asks.filter(|ask| ask.claim.partition == claim.partition && (others_count || ask.claim.queue == claim.queue))
-        .collect()
+/// Those that may lack headroom by the time the claim has added `most`. The rest hinder nobody, and
+/// leaving them out is what keeps a busy cluster quick.
+pub fn waiting_requests<'a>(view: &View<'a>, claim: &Claim, most: Resources) -> Vec<Waiting<'a>> {
+    let (cluster, others_count) = (view.cluster, view.cluster.rules.queue_limit_per_resource);
+    let is_rival = |&(position, app): &(usize, &App)| {
+        !app.asks.is_empty() && app.is_served() && !app.unseen && Some(position) != claim.app && (others_count || app.queue == claim.queue)
+    };
+    let asks = cluster.apps.iter().enumerate().filter(is_rival).flat_map(|(position, app)| app.asks.iter().map(move |ask| (position, app, ask)));
+    let asks: Vec<_> = asks.filter(|(_, _, ask)| ask.partition == claim.partition).collect();
+    if asks.is_empty() {
+        return Vec::new();
+    }
+    let descent = Descent { view, claim, added: most, waiting: &[] };
+    let mut headrooms: Vec<Resources> = Vec::with_capacity(cluster.queues.len());
+    for (id, queue) in cluster.queues.iter().enumerate() {
+        let own = view.maximum(id, claim.partition) - descent.used(id) - view.math.step;
+        headrooms.push(queue.parent.map_or(own, |parent| own.each_min(headrooms[parent] - view.math.step)));
+    }
+    // What stuck requests withhold is less than their sizes, and may leave others stuck in turn.
+    let lacking = |margin: Resources| asks.iter().filter(|(_, app, ask)| !view.math.fits(ask.size + margin, headrooms[app.queue])).collect::<Vec<_>>();
+    let margin = lacking(Resources::NONE).iter().fold(Resources::NONE, |margin, (_, _, ask)| margin.each_max(ask.size));
+    let mut waiting: Vec<_> = lacking(margin).into_iter().map(|&(position, app, ask)| Waiting { claim: Claim::of(position, app, ask), app }).collect();
+    waiting.sort_by_key(|other| other.claim.queue);
+    waiting
 }
 
 /// The tree after the claim has added `added` to the books.
@@ -94,14 +109,18 @@ impl Descent<'_> {
     }
 
     fn is_behind_stuck(&self, limit: Resources) -> bool {
-        let mut ahead =
-            self.waiting.iter().filter(|other| other.claim.queue == self.claim.queue && self.is_ahead(other));
+        let mut ahead = self.waiting_in(self.claim.queue).iter().filter(|other| self.is_ahead(other));
         ahead.any(|other| self.is_stuck(other, limit) || self.jams(other, limit))
+    }
+
+    fn waiting_in(&self, leaf: QueueId) -> &[Waiting<'_>] {
+        let end_before = |queue| self.waiting.partition_point(|other| other.claim.queue < queue);
+        &self.waiting[end_before(leaf)..end_before(leaf + 1)]
     }
 
     fn used(&self, queue: QueueId) -> Resources {
         let booked = self.view.used(queue, self.claim.partition);
-        if self.view.cluster.lineage(self.claim.queue).any(|own| own == queue) { booked + self.added } else { booked }
+        if self.view.cluster.is_within(self.claim.queue, queue) { booked + self.added } else { booked }
     }
 
     fn limit(&self, queue: QueueId) -> Resources {
@@ -188,10 +207,11 @@ impl Descent<'_> {
         }
         let siblings = view.cluster.queues[parent].children.iter().copied();
         let asking =
-            siblings.filter(|&other| !view.cluster.queues[other].share(self.claim.partition).pending.is_none());
+            siblings.filter(|&other| !view.cluster.queues[other].is_leaf || !self.waiting_in(other).is_empty());
         let mut earlier: Vec<_> =
             asking.filter(|&other| child.is_none_or(|child| self.is_served_before(other, child))).collect();
-        earlier.sort_by(|&a, &b| self.fullness(a).total_cmp(&self.fullness(b)));
+        // Fullness is never negative, so its bits sort as it does.
+earlier.sort_by_cached_key(|&other| self.fullness(other).to_bits());
         for other in earlier {
             let own_limit = self.handed_down(other, limit - withheld);
             if view.math.compare(self.used(other), own_limit, view.grand_total).is_ge() {
@@ -199,9 +219,9 @@ impl Descent<'_> {
             }
             if !view.cluster.queues[other].is_leaf {
                 withheld += self.withheld(other, None, own_limit);
-            } else if self.waiting.iter().any(|ask| ask.claim.queue == other && self.jams(ask, own_limit)) {
+            } else if self.waiting_in(other).iter().any(|ask| self.jams(ask, own_limit)) {
                 return view.grand_total;
-            } else if self.waiting.iter().any(|ask| ask.claim.queue == other && self.is_stuck(ask, own_limit)) {
+            } else if self.waiting_in(other).iter().any(|ask| self.is_stuck(ask, own_limit)) {
                 withheld += view.math.greater(own_limit - self.used(other), Resources::NONE, view.grand_total);
             }
         }

@@ -1,22 +1,24 @@
 //! Maximum capacity of the leaf and each queue above it.
 
-use super::descent::{Descent, Waiting};
+use super::descent::{Descent, Waiting, waiting_requests};
 use crate::model::{QueueId, ROOT};
 use crate::schedule::limit::{Basis, Limit, LimitId};
 use crate::schedule::math::count_grants;
 use crate::schedule::view::{Claim, View};
 
 /// From the root down, so that of queues that inherit one maximum the one that sets it comes first.
-pub fn limits(view: &View, claim: &Claim, waiting: &[Waiting]) -> Vec<Limit> {
-    if claim.borrowed {
+/// Also the requests that may get in the way.
+pub fn limits<'a>(view: &View<'a>, claim: &Claim) -> (Vec<Limit>, Vec<Waiting<'a>>) {
+if claim.borrowed {
         // A borrower may use the whole partition, whatever its queue's share of it.
-        return vec![level(view, claim, ROOT)];
+        return (vec![level(view, claim, ROOT)], Vec::new());
     }
     let count = |waiting: &[Waiting]| {
-        count_grants(|granted| Descent { view, claim, added: claim.after(granted), waiting }.admits())
+        count_grants(claim.wanted, |granted| Descent { view, claim, added: claim.after(granted), waiting }.admits())
     };
     let unhindered = count(&[]);
-    let allows = if waiting.is_empty() { unhindered } else { count(waiting) };
+    let waiting = waiting_requests(view, claim, claim.after(unhindered));
+let allows = if waiting.is_empty() || unhindered == 0 { unhindered } else { count(&waiting) };
 
     let mut levels: Vec<_> = view.cluster.lineage(claim.queue).map(|queue| level(view, claim, queue)).collect();
     levels.reverse();
@@ -28,7 +30,7 @@ pub fn limits(view: &View, claim: &Claim, waiting: &[Waiting]) -> Vec<Limit> {
         }
     }
     levels.iter_mut().for_each(|limit| limit.allows = limit.allows.max(allows));
-    levels
+    (levels, waiting)
 }
 
 /// False for the maximum of a queue that is only as large as its parent may be.

@@ -14,10 +14,9 @@ use crate::model::ROOT;
 pub use am_limit::am_limits;
 
 pub fn limits(view: &View, claim: &Claim, room: &Room) -> Vec<Limit> {
-    let waiting = if claim.borrowed { Vec::new() } else { descent::waiting_requests(view, claim) };
-    let mut limits = vec![user_limit::limit(view, claim)];
-    limits.extend(maximum::limits(view, claim, &waiting));
-    let stall = stall::limit(view, claim, &waiting, room, &limits);
+    let (maximums, waiting) = maximum::limits(view, claim);
+let mut limits = [vec![user_limit::limit(view, claim)], maximums].concat();
+let stall = stall::limit(view, claim, &waiting, room, &limits);
 
     // A maximum that is only its parent's says nothing new, unless it is what stops the job.
     let (least, room) = (limits.iter().map(|limit| limit.allows).min(), room.containers());

@@ -96,7 +96,7 @@ impl<'a> Standing<'a> {
 
 pub fn limit(view: &View, claim: &Claim) -> Limit {
     let standing = |granted| Standing::new(view, claim, claim.user, claim.size, claim.after(granted));
-    let allows = count_grants(|granted| standing(granted).may_take_more());
+    let allows = count_grants(claim.wanted, |granted| standing(granted).may_take_more());
 
     let (last, queue) = (standing(allows), &view.cluster.queues[claim.queue]);
     let (limit, shared) = last.limit();

@@ -19,8 +19,14 @@ pub fn infer(cluster: &mut Cluster) {
         }
     }
     let view = View::new(cluster, Guess::all(Calculator::Dominant, Lean::Likely));
-    let unknown = cluster.leaves().filter(|&leaf| cluster.queues[leaf].fair.am_share.is_none());
-    let shares: Vec<_> = unknown.map(|leaf| (leaf, am_share(&view, leaf))).collect();
+    let settled = |leaf: QueueId| {
+        let (queue, inferred) = (&cluster.queues[leaf], am_share(&view, leaf));
+        // The last AM limit is the scheduler's own word, and beats a file that may be stale.
+        let was_tested = queue.share(NO_LABEL).am_limit.is_some_and(|limit| !limit.is_none());
+        let agrees = |stated: &Estimate<f32>| !was_tested || (inferred.worst - 0.01..=inferred.best + 0.01).contains(&stated.likely);
+        queue.fair.am_share.filter(agrees).unwrap_or(inferred)
+    };
+    let shares: Vec<_> = cluster.leaves().map(|leaf| (leaf, settled(leaf))).collect();
     for (leaf, share) in shares {
         cluster.queues[leaf].fair.am_share = Some(share);
     }
@@ -67,7 +73,8 @@ fn am_share(view: &View, leaf: QueueId) -> Estimate<f32> {
     let now = part(limit[MEMORY], base[MEMORY]);
     let round = (now * 100.0).round() / 100.0;
     let gives_limit = |share: f32| ((base[MEMORY] as f64 * f64::from(share)).ceil() as i64 - limit[MEMORY]).abs() <= 1;
-    let tested_now = view.cluster.apps.iter().any(|app| app.queue == leaf && app.wait == Some(Wait::AmShare));
+    let tested_now =
+        view.cluster.apps.iter().any(|app| app.queue == leaf && matches!(app.wait, Some(Wait::AmShare { .. })));
     if tested_now && gives_limit(round) {
         return Estimate::exact(round);
     }

@@ -36,8 +36,12 @@ pub fn maximums(view: &View, claim: &Claim, room: u64) -> Vec<Limit> {
 
 /// `maxAMShare`. Unlike the Capacity Scheduler's limit, it makes no exception for the first AM.
 pub fn am_limit(view: &View, am: &Claim) -> Limit {
+    let share = view.cluster.queues[am.queue].fair.am_share.unwrap_or(Estimate::exact(DEFAULT_AM_SHARE));
+    am_limit_at(view, am, share.pick(view.guess.lean(Unknown::AmShare)))
+}
+
+pub fn am_limit_at(view: &View, am: &Claim, share: f32) -> Limit {
     let (queue, lean) = (&view.cluster.queues[am.queue], view.guess.lean(Unknown::AmShare));
-    let share = queue.fair.am_share.unwrap_or(Estimate::exact(DEFAULT_AM_SHARE)).pick(lean);
     let (base, used) = (am_base(view, am.queue, lean), queue.share(NO_LABEL).am_used);
     let tests_ahead = view.cluster.rules.fair_tests_ahead;
     let limit = base.map(|value| {

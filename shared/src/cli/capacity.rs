@@ -1,0 +1,93 @@
+//! The flags of `yarn-capacity`.
+
+use std::time::Duration;
+
+use clap::Parser;
+
+use super::common::CommonFlags;
+use super::values::{self, Size};
+use crate::model::{Caller, NO_LABEL};
+use crate::schedule::{Job, Severity};
+
+const AFTER_HELP: &str = "\
+Examples:
+  yarn-capacity                       the queue tree, and what is wrong
+  yarn-capacity etl                   one queue's limits, users and applications
+  yarn-capacity --mem 8g              where containers of 8 GiB fit best
+  yarn-capacity --check --ignore user.limit
+  yarn-capacity --demo --nodes
+
+Exit status:
+  0  an answer; with --check, nothing was found
+  1  --check found something
+  2  no answer: bad usage, an unknown queue or no ResourceManager";
+
+/// How full are the queues and nodes, and what is wrong with them?
+#[derive(Parser, Debug)]
+#[command(name = "yarn-capacity", version, after_help = AFTER_HELP, max_term_width = 120)]
+pub struct CapacityFlags {
+    /// Only this queue and those below it; a leaf is shown in detail
+    #[arg(value_name = "QUEUE", value_parser = values::name)]
+    top: Option<String>,
+    /// The same as QUEUE
+    #[arg(short, long, value_parser = values::name, conflicts_with = "top", help_heading = "Selection")]
+    queue: Option<String>,
+    /// The partition of the nodes with this label [default: the nodes without one]
+    #[arg(long, value_parser = values::name, help_heading = "Selection")]
+    pub(crate) label: Option<String>,
+    /// Count containers of this size in each queue, the best first
+    #[arg(short, long, value_name = "SIZE", value_parser = values::container_size, allow_hyphen_values = true, help_heading = "Selection")]
+    pub(crate) mem: Option<Size>,
+    /// Vcores of each of those containers
+    #[arg(long, value_name = "N", default_value = "1", value_parser = values::vcores, requires = "mem", help_heading = "Selection")]
+    vcores: i64,
+    /// Show the nodes instead of the queues
+    #[arg(long, help_heading = "Selection")]
+    pub(crate) nodes: bool,
+    /// List every queue, node and application, however many there are
+    #[arg(long, help_heading = "Selection")]
+    pub(crate) expand: bool,
+
+    /// Show only the findings, and exit 1 on an error among them; --quiet implies it
+    #[arg(long, help_heading = "Monitoring")]
+    check: bool,
+    /// The least severity that fails the check; implies --check [default: error]
+    #[arg(long, value_name = "SEVERITY", help_heading = "Monitoring")]
+    fail_on: Option<Severity>,
+    /// Leave out findings with this ID; may be repeated
+    #[arg(long, value_name = "ID", value_delimiter = ',', help_heading = "Monitoring")]
+    pub(crate) ignore: Vec<String>,
+    /// Look again at this interval until interrupted
+    #[arg(long, value_name = "INTERVAL", value_parser = values::duration, conflicts_with = "quiet", help_heading = "Monitoring")]
+    pub(crate) watch: Option<Duration>,
+
+    #[command(flatten)]
+    pub(crate) common: CommonFlags,
+}
+
+impl CapacityFlags {
+    pub(crate) fn queue(&self) -> Option<&str> {
+        self.top.as_deref().or(self.queue.as_deref())
+    }
+
+    /// The least severity that fails, when a check is asked for.
+    pub(crate) fn fails_on(&self) -> Option<Severity> {
+        self.fail_on.or((self.check || self.common.quiet).then_some(Severity::Error))
+    }
+
+    /// The job that each queue is asked about: the default AM, and containers of `--mem` or else of 1 GiB.
+    pub(crate) fn job(&self, owner: Caller) -> Job {
+        let label = Some(self.label.clone().unwrap_or(NO_LABEL.to_owned()));
+        let memory_mb = self.mem.as_ref().map_or(1024, |size| size.mb);
+        Job {
+            owner,
+            count: 1,
+            memory_mb,
+            vcores: self.vcores,
+            label,
+            am_memory_mb: 1024,
+            am_vcores: 1,
+            ..Job::default()
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! `yarn-why`.
+
+use std::io::{BufRead, IsTerminal};
+use std::process::ExitCode;
+
+use super::{Status, look, queue_named, require_apps, run};
+use crate::cli::WhyFlags;
+use crate::error::{Error, Result};
+use crate::model::{AppId, Scheduler, Snapshot};
+use crate::report::{Console, Explained, WhyReport};
+use crate::rest;
+use crate::schedule::{self, Diagnosis};
+use crate::source::Source;
+
+/// For how many applications the costly parts are done: a request each, or a search for fixes.
+const MOST_IN_DEPTH: usize = 24;
+
+/// Runs `yarn-why`: prints the answers and the errors, and returns the exit status.
+pub fn yarn_why(flags: &WhyFlags) -> ExitCode {
+    run(&flags.common, |console| {
+        let mut errors = Vec::new();
+        let ids = given_ids(flags, &mut errors)?;
+        if let (Some([]), Some((_, first))) = (ids.as_deref(), errors.first())
+            && errors.len() == 1
+        {
+            return Err(first.clone());
+        }
+        let (source, mut snapshot) = look(&flags.common, console, &[])?;
+        require_apps(&snapshot)?;
+        let position =
+            |snapshot: &Snapshot, id: AppId| snapshot.cluster.apps.iter().position(|app| app.id == id && !app.unseen);
+        let (positions, selection) = match &ids {
+            Some(ids) => (ids.iter().filter_map(|&id| position(&snapshot, id)).collect(), None),
+            None => select(flags, &snapshot).map(|(positions, selection)| (positions, Some(selection)))?,
+        };
+        let mut explained = explain(flags, console, source.as_ref(), &mut snapshot, &positions);
+
+        let absent: Vec<_> = ids.iter().flatten().copied().filter(|&id| position(&snapshot, id).is_none()).collect();
+        for (id, outcome) in absent.iter().zip(rest::absent_app(source.as_ref(), &snapshot, &absent)) {
+            match outcome {
+                Ok(outcome) => explained.push(Explained::Absent(outcome)),
+                Err(error) => errors.push((id.to_string(), error)),
+            }
+        }
+        let id_of = |explained: &Explained| match explained {
+            Explained::Unfinished { diagnosis, .. } => snapshot.cluster.apps[diagnosis.app].id,
+            Explained::Absent(outcome) => outcome.id,
+        };
+        explained.sort_by_cached_key(|one| ids.iter().flatten().position(|&id| id == id_of(one)));
+
+        console.answer(&WhyReport::new(&snapshot, &explained, &errors, selection))?;
+        errors.iter().for_each(|(_, error)| console.error(error));
+        let is_held =
+            |one: &Explained| matches!(one, Explained::Unfinished { diagnosis, .. } if !diagnosis.blockers.is_empty());
+        Ok(if errors.is_empty() { Status::found_if(explained.iter().any(is_held)) } else { Status::NoAnswer })
+    })
+}
+
+/// None when the applications are to be selected. An argument without an ID goes to `errors`.
+fn given_ids(flags: &WhyFlags, errors: &mut Vec<(String, Error)>) -> Result<Option<Vec<AppId>>> {
+    let mut ids = Vec::new();
+    for text in &flags.given {
+        let before = ids.len();
+        ids.extend(AppId::find_all(text));
+        if ids.len() == before {
+            let help = "an ID looks like application_1798203825652_0042; to select, use --queue, --name or --all, and to read IDs from a text, --ids";
+            errors.push((text.clone(), Error::new(format!("'{text}' holds no application ID")).help(help)));
+        }
+    }
+    if flags.ids {
+        let stdin = std::io::stdin().lock();
+        if stdin.is_terminal() {
+            return Err(Error::new("--ids reads standard input, which is the terminal")
+                .help("pipe a text into it, or give the IDs as arguments"));
+        }
+        for line in stdin.split(b'\n') {
+            let line = line.map_err(|cause| {
+                Error::new(format!("cannot read standard input: {cause}")).help("check what is piped in")
+            })?;
+            // Dropping the zero bytes makes UTF-16 readable too, as an ID is plain ASCII.
+            ids.extend(AppId::find_all(&String::from_utf8_lossy(&line).replace('\0', "")));
+        }
+    }
+    let mut seen = std::collections::BTreeSet::new();
+    ids.retain(|&id| seen.insert(id));
+    Ok((flags.ids || !flags.given.is_empty()).then_some(ids))
+}
+
+/// The short applications that the flags pick, and that choice in words.
+fn select(flags: &WhyFlags, snapshot: &Snapshot) -> Result<(Vec<usize>, String)> {
+    let cluster = &snapshot.cluster;
+    let queue = flags.queue.as_deref().map(|name| queue_named(snapshot, name)).transpose()?;
+    let user = (!flags.all && queue.is_none()).then_some(&snapshot.caller.user);
+    let is_picked = |&position: &usize| {
+        let app = &cluster.apps[position];
+        app.is_short()
+            && user.is_none_or(|user| app.user == *user)
+            && queue.is_none_or(|queue| cluster.is_within(app.queue, queue))
+            && flags.name.as_ref().is_none_or(|name| app.name.contains(name))
+    };
+    let whose = match (user, queue) {
+        (Some(user), _) => format!("of {user}"),
+        (None, Some(queue)) => format!("in {}", cluster.queues[queue].path),
+        (None, None) => "on the cluster".to_owned(),
+    };
+    let named = flags.name.as_ref().map(|name| format!(" with '{name}' in the name")).unwrap_or_default();
+    Ok(((0..cluster.apps.len()).filter(is_picked).collect(), whose + &named))
+}
+
+fn explain(
+    flags: &WhyFlags,
+    console: &Console,
+    source: &dyn Source,
+    snapshot: &mut Snapshot,
+    positions: &[usize],
+) -> Vec<Explained> {
+    let diagnoses = diagnose_all(source, snapshot, positions, true);
+    let (cluster, held) = (&snapshot.cluster, || diagnoses.iter().filter(|diagnosis| !diagnosis.blockers.is_empty()));
+    let traced: Vec<_> = held()
+        .filter(|_| flags.activities)
+        .take(MOST_IN_DEPTH)
+        .map(|diagnosis| cluster.apps[diagnosis.app].id)
+        .collect();
+    let traces = match cluster.scheduler {
+        _ if traced.is_empty() => Vec::new(),
+        Scheduler::Capacity => rest::trace(source, snapshot, &traced),
+        Scheduler::Fair | Scheduler::Fifo => {
+            console.warn("--activities adds nothing: only the Capacity Scheduler keeps a trace");
+            Vec::new()
+        }
+    };
+
+    let mut searched: Vec<&Diagnosis> = Vec::new();
+    let mut explained = Vec::new();
+    for diagnosis in &diagnoses {
+        let (app, blockers) = (&cluster.apps[diagnosis.app], &diagnosis.blockers);
+        let same_group = |other: &&Diagnosis| {
+            let firsts = other.blockers.first().zip(blockers.first());
+            firsts.is_some_and(|(theirs, own)| {
+                theirs.limit.is_same_as(&own.limit)
+                    && (!own.limit.id.is_per_user() || cluster.apps[other.app].user == app.user)
+            })
+        };
+        let searches =
+            positions.len() <= MOST_IN_DEPTH || (searched.len() < MOST_IN_DEPTH && !searched.iter().any(same_group));
+        searched.extend(searches.then_some(diagnosis));
+        let fixes = searches.then(|| schedule::fixes_for(cluster, &snapshot.nodes, diagnosis, &snapshot.caller));
+        let trace = traced.iter().zip(&traces).find(|(id, _)| **id == app.id).map(|(_, trace)| trace.clone());
+        explained.push(Explained::Unfinished { diagnosis: diagnosis.clone(), fixes, trace });
+    }
+    explained
+}
+
+/// A blacklist costs a request, so it is read where nothing else is sure to explain the wait, and `thorough`ly for a few more.
+pub fn diagnose_all(
+    source: &dyn Source,
+    snapshot: &mut Snapshot,
+    positions: &[usize],
+    thorough: bool,
+) -> Vec<Diagnosis> {
+    let diagnose =
+        |snapshot: &Snapshot, position: usize| schedule::diagnose(&snapshot.cluster, &snapshot.nodes, position);
+    let mut diagnoses: Vec<_> = positions.iter().map(|&position| diagnose(snapshot, position)).collect();
+    let is_sure = |diagnosis: &Diagnosis| diagnosis.blockers.first().is_none_or(|first| first.certain);
+    let has_workers_to_place =
+        |diagnosis: &&Diagnosis| snapshot.cluster.apps[diagnosis.app].registered && !diagnosis.blockers.is_empty();
+    let mut candidates: Vec<_> =
+        diagnoses.iter().filter(has_workers_to_place).filter(|diagnosis| thorough || !is_sure(diagnosis)).collect();
+    candidates.sort_by_key(|diagnosis| is_sure(diagnosis));
+    let read: Vec<_> = candidates.iter().take(MOST_IN_DEPTH).map(|diagnosis| diagnosis.app).collect();
+    rest::read_blacklists(source, &mut snapshot.cluster, &read);
+    for diagnosis in diagnoses.iter_mut().filter(|diagnosis| !snapshot.cluster.apps[diagnosis.app].blacklist.is_empty())
+    {
+        *diagnosis = diagnose(snapshot, diagnosis.app);
+    }
+    diagnoses
+}

@@ -1,0 +1,178 @@
+//! One leaf queue: its settings, limits, users and applications.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::model::{App, Policy, Resources, Scheduler, Snapshot};
+use crate::report::parts::CheckRow;
+use crate::report::screen::{Column, Screen, Tone};
+use crate::report::units::{Size, age, brief, decimal};
+use crate::schedule::QueueState;
+
+const APPS_SHOWN: usize = 30;
+
+#[derive(Serialize)]
+pub struct Detail {
+    path: String,
+    /// By the scheduler's own names. Only those that can be known.
+    settings: BTreeMap<&'static str, String>,
+    /// As they stand for a new job of the user.
+    limits: Vec<CheckRow>,
+    users: Vec<Holding>,
+    applications: Vec<AppRow>,
+}
+
+#[derive(Serialize)]
+struct Holding {
+    user: String,
+    apps: usize,
+    used: Size,
+    reserved: Size,
+    needed: Size,
+}
+
+#[derive(Serialize)]
+struct AppRow {
+    id: String,
+    name: String,
+    user: String,
+    state: &'static str,
+    age_seconds: u64,
+    containers: u64,
+    used: Size,
+    reserved: Size,
+    needed: Size,
+}
+
+impl Detail {
+    /// None for a parent queue.
+    pub fn new(snapshot: &Snapshot, state: &QueueState, partition: &str) -> Option<Self> {
+        let (cluster, offer) = (&snapshot.cluster, state.offer.as_ref()?);
+        let (queue, size) = (&cluster.queues[state.id], |amount| Size::new(&cluster.types, amount));
+        let apps: Vec<_> = cluster.apps.iter().filter(|app| app.queue == state.id && !app.unseen).collect();
+        let needed = |app: &App| app.asks.iter().map(|ask| ask.size.times(ask.count)).sum::<Resources>();
+
+        let mut by_user = BTreeMap::<&str, Vec<&App>>::new();
+        // The queue names its users even where their applications are hidden.
+        by_user.extend(queue.users.iter().map(|user| (user.name.as_str(), Vec::new())));
+        apps.iter().for_each(|app| by_user.entry(&app.user).or_default().push(app));
+        let holding = |(user, apps): (&str, Vec<&App>)| {
+            let (sum, booked) =
+                (|of: &dyn Fn(&App) -> Resources| apps.iter().map(|app| of(app)).sum::<Resources>(), queue.user(user));
+            let reserved = sum(&|app| app.reserved);
+            let used = booked.map_or(sum(&|app| app.used), |booked| {
+                (booked.used.values().copied().sum::<Resources>() - reserved).non_negative()
+            });
+            let count = apps.len().max(booked.map_or(0, |booked| (booked.active_apps + booked.pending_apps) as usize));
+            Holding {
+                user: user.to_owned(),
+                apps: count,
+                used: size(used),
+                reserved: size(reserved),
+                needed: size(sum(&needed)),
+            }
+        };
+        let mut users: Vec<_> = by_user.into_iter().map(holding).collect();
+        users.sort_by_key(|holding| -holding.used.memory_mb);
+
+        let fraction = |value: f32| if value.is_finite() { decimal(value.into()) } else { "-1".to_owned() };
+        let (most_running, policy) = (
+            queue.max_running.map(|most| most.to_string()),
+            match queue.policy {
+                Policy::Fifo => "fifo",
+                Policy::Fair => "fair",
+                Policy::Drf => "drf",
+            },
+        );
+        let settings = match cluster.scheduler {
+            Scheduler::Capacity => vec![
+                ("user-limit-factor", Some(fraction(queue.user_limit_factor.unwrap_or(f32::INFINITY)))),
+                ("minimum-user-limit-percent", Some(fraction(queue.user_limit_percent))),
+                ("maximum-am-resource-percent", queue.share(partition).am_fraction.map(fraction)),
+                ("maximum-applications", queue.max_apps.map(|most| most.to_string())),
+                ("max-parallel-apps", most_running),
+                ("default-node-label-expression", queue.default_label.clone()),
+            ],
+            Scheduler::Fair => {
+                let am_share =
+                    queue.fair.am_share.filter(|share| share.worst == share.best).map(|share| fraction(share.likely));
+                vec![
+                    ("maxAMShare", am_share),
+                    ("maxRunningApps", most_running),
+                    ("schedulingPolicy", Some(policy.to_owned())),
+                ]
+            }
+            Scheduler::Fifo => Vec::new(),
+        };
+        let row = |app: &&App| AppRow {
+            id: app.id.to_string(),
+            name: app.name.clone(),
+            user: app.user.clone(),
+            state: if app.registered { "RUNNING" } else { "ACCEPTED" },
+            age_seconds: app.age.as_secs(),
+            containers: app.containers,
+            used: size(app.used),
+            reserved: size(app.reserved),
+            needed: size(needed(app)),
+        };
+        Some(Self {
+            path: queue.path.clone(),
+            settings: settings.into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),
+            limits: offer.likely.checks.iter().map(|check| CheckRow::new(check, snapshot)).collect(),
+            users,
+            applications: apps.iter().map(row).collect(),
+        })
+    }
+
+    pub fn draw(&self, screen: &mut Screen, user: &str, container: &Size, expand: bool) {
+        if !self.settings.is_empty() {
+            let settings: Vec<_> = self.settings.iter().map(|(name, value)| format!("{name}={value}")).collect();
+            screen.field("Settings", Tone::Dim, &settings.join(", "));
+            screen.blank();
+        }
+        screen.paragraph(Tone::Plain, &format!("For a new job of {user} with containers of {container}:"));
+        CheckRow::draw_all(screen, &self.limits);
+        screen.blank();
+        if self.users.is_empty() {
+            return;
+        }
+        let amounts = |sizes: [&Size; 3]| sizes.map(|size| brief(size.memory_mb));
+        let columns = |first: Vec<Column>| {
+            first.into_iter().chain(["USED GiB", "RESERVED", "NEEDED"].map(Column::number)).collect::<Vec<_>>()
+        };
+        let of_user = |own: &Holding| {
+            (
+                Tone::Plain,
+                [own.user.clone(), own.apps.to_string()]
+                    .into_iter()
+                    .chain(amounts([&own.used, &own.reserved, &own.needed]))
+                    .collect(),
+            )
+        };
+        screen.table(
+            &columns(vec![Column::text("USER"), Column::number("APPS")]),
+            self.users.iter().map(of_user).collect(),
+        );
+        screen.blank();
+
+        let (shown, roomy) = (if expand { self.applications.len() } else { APPS_SHOWN }, screen.width() >= 100);
+        let of_app = |app: &AppRow| {
+            let words = [app.id.clone(), app.user.clone(), age(std::time::Duration::from_secs(app.age_seconds))];
+            let cells = words
+                .into_iter()
+                .chain(amounts([&app.used, &app.reserved, &app.needed]))
+                .chain(roomy.then(|| app.name.clone()));
+            (if app.state == "RUNNING" { Tone::Plain } else { Tone::Doubt }, cells.collect())
+        };
+        let mut titles = columns(vec![Column::word("APPLICATION"), Column::text("USER"), Column::number("AGE")]);
+        titles.extend(roomy.then(|| Column::text("NAME")));
+        screen.table(&titles, self.applications.iter().take(shown).map(of_app).collect());
+        if self.applications.len() > shown {
+            screen.paragraph(
+                Tone::Dim,
+                &format!("and {} more; --expand lists them all", self.applications.len() - shown),
+            );
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! A finding in words.
+
+use serde::Serialize;
+
+use crate::model::{MEMORY, Snapshot};
+use crate::report::screen::{Screen, Tone};
+use crate::report::units::{counted, either, memory};
+use crate::report::{catalogue, limit};
+use crate::schedule::{Evidence, Finding, LimitId, Severity, Survey};
+
+#[derive(Serialize)]
+pub struct FindingRow {
+    pub id: &'static str,
+    pub severity: Severity,
+    pub certainty: &'static str,
+    pub queue: Option<String>,
+    pub message: String,
+    advice: &'static str,
+    /// Those that it holds back.
+    applications: Vec<String>,
+    nodes: Vec<String>,
+}
+
+impl FindingRow {
+    pub fn new(finding: &Finding, snapshot: &Snapshot, survey: &Survey) -> Self {
+        let apps = || finding.apps.iter().map(|&position| &snapshot.cluster.apps[position]);
+        let nodes: Vec<_> = match &finding.evidence {
+            Evidence::Nodes(positions) => positions.iter().map(|&position| &snapshot.nodes[position]).collect(),
+            _ => Vec::new(),
+        };
+        let names: Vec<_> = nodes.iter().map(|node| node.id.clone()).collect();
+        let (queue, held) = (finding.queue.as_deref().unwrap_or("the cluster"), counted(finding.apps.len(), "app"));
+        let message = match &finding.evidence {
+            Evidence::Limit(own) => {
+                let (title, because) =
+                    (limit::title(own, apps().next().map_or("", |app| &app.user)), limit::because(own, snapshot));
+                let is_idling =
+                    own.id == LimitId::UserLimit && own.partition == survey.partition && survey.free[MEMORY] > 0;
+                let idle = if is_idling {
+                    format!(" in {queue} while {} is free", memory(survey.free[MEMORY]))
+                } else {
+                    String::new()
+                };
+                match finding.id {
+                    LimitId::QueueDeadlock => {
+                        format!("AMs alone fill {queue}, and {held} cannot get a container: {title}, {because}")
+                    }
+                    _ if finding.apps.is_empty() => format!("{title} has no room for another AM: {because}"),
+                    _ => format!("{title} holds {held} back{idle}: {because}"),
+                }
+            }
+            Evidence::Nodes(_) if finding.id == LimitId::QueueNoNodes => {
+                format!("no node is usable; {} out of service", counted(nodes.len(), "node"))
+            }
+            Evidence::Nodes(_) => {
+                let report = nodes.iter().map(|node| &node.health).find(|report| !report.is_empty());
+                let state = if finding.id == LimitId::NodeLost { "lost" } else { "unhealthy" };
+                format!(
+                    "{} {state}: {}{}",
+                    counted(nodes.len(), "node"),
+                    either(&names).replace(" or ", " and "),
+                    report.map(|report| format!(" ({report})")).unwrap_or_default()
+                )
+            }
+            &Evidence::Starved { used_mb, guarantee_mb } => format!(
+                "{queue} holds {} of its {} guarantee, and {held} cannot get more",
+                memory(used_mb),
+                memory(guarantee_mb)
+            ),
+            &Evidence::Stranded { memory_mb, nodes } => {
+                let why = if finding.id == LimitId::NodesStranded {
+                    "that have no vcore left"
+                } else {
+                    "in pieces too small for any container that is asked for"
+                };
+                format!("{} is free on {} {why}", memory(memory_mb), counted(nodes, "node"))
+            }
+            Evidence::Stopped { apps } => format!("{queue} is stopped and still holds {}", counted(apps, "app")),
+        };
+        Self {
+            id: catalogue::id(finding.id),
+            severity: finding.severity,
+            certainty: if finding.certain { "certain" } else { "likely" },
+            queue: finding.queue.clone(),
+            message,
+            advice: catalogue::advice(finding.id).1,
+            applications: apps().map(|app| app.id.to_string()).collect(),
+            nodes: names,
+        }
+    }
+
+    pub fn draw(&self, screen: &mut Screen) {
+        let (label, tone) =
+            if self.severity == Severity::Error { ("error  ", Tone::Bad) } else { ("warning", Tone::Doubt) };
+        let likely = if self.certainty == "certain" { "" } else { " (likely)" };
+        screen.labelled(label, tone, &format!("{}{likely}: {}.", self.id, self.message));
+        let details = self.applications.first().map(|id| format!(" For fixes: yarn-why {id}")).unwrap_or_default();
+        screen.labelled("       ", tone, &format!("{}{details}", self.advice));
+    }
+}

@@ -1,0 +1,184 @@
+//! What cannot be known from outside the ResourceManager, and what would settle it.
+
+use serde::Serialize;
+
+use crate::model::{FileUse, Gap, Scheduler, Snapshot};
+use crate::report::screen::{Screen, Tone};
+use crate::report::units::counted;
+use crate::schedule::{Fit, Job, Unknown, Verdict};
+
+#[derive(Clone, Serialize)]
+pub struct Assumption {
+    id: &'static str,
+    text: String,
+    /// The flag that settles it, if one does.
+    settled_by: Option<String>,
+    /// Whether it is why `low` and `high` differ, or why a blocker is only likely.
+    widens_range: bool,
+}
+
+impl Assumption {
+    /// One that nothing on the cluster hints at, and that leaves the answer as it is.
+    pub fn standing(id: &'static str, text: String, settled_by: Option<String>) -> Self {
+        Self { id, text, settled_by, widens_range: false }
+    }
+
+    pub fn draw(&self, screen: &mut Screen) {
+        let settle = self.settled_by.as_ref().map(|flag| format!(" Settle it with {flag}.")).unwrap_or_default();
+        let (label, tone) = if self.widens_range { ("Unknown", Tone::Doubt) } else { ("Assumed", Tone::Dim) };
+        screen.field(label, tone, &format!("{}{settle}", self.text));
+    }
+}
+
+pub fn for_job(snapshot: &Snapshot, job: &Job, fit: &Fit) -> Vec<Assumption> {
+    let of_job =
+        |&unknown| if unknown == Unknown::Placement { placement(snapshot, job, fit) } else { doubt(unknown, snapshot) };
+    let mut all: Vec<_> = fit.now.doubts.iter().map(of_job).collect();
+    let standing =
+        standing(snapshot, job, fit).into_iter().map(|(id, text, flag)| Assumption::standing(id, text, flag));
+    for assumption in standing.chain(for_cluster(snapshot)) {
+        if all.iter().all(|listed| listed.id != assumption.id) {
+            all.push(assumption);
+        }
+    }
+    all
+}
+
+/// Those that hold for any question about this cluster.
+pub fn for_cluster(snapshot: &Snapshot) -> Vec<Assumption> {
+    let file = match &snapshot.file {
+        FileUse::Absent => None,
+        FileUse::Used { path } => Some(format!("{path} is current; it gave what the ResourceManager does not show.")),
+        FileUse::Ignored { path, reason } => Some(format!("{path} was not used. It {reason}.")),
+    };
+    let gaps = snapshot.gaps.iter().map(|gap| match gap {
+        Gap::Configuration { reason } => (
+            "configuration",
+            format!("The ResourceManager's settings are this host's or Hadoop's defaults, since {reason}."),
+        ),
+        Gap::Apps { reason: Some(reason) } => (
+            "hidden-apps",
+            format!("Apps ask for no more than their queues show. They are not listed, since {reason}."),
+        ),
+        Gap::Apps { reason: None } => (
+            "hidden-apps",
+            format!("Apps that {} cannot see ask for no more than their queues show.", snapshot.caller.user),
+        ),
+        Gap::UntestedRelease => (
+            "release",
+            format!("Hadoop {} schedules like the nearest Apache release that was tested.", snapshot.release),
+        ),
+        Gap::ResourceTypes { dropped } => {
+            ("resource-types", format!("These resources do not matter: {}.", dropped.join(", ")))
+        }
+    });
+    file.map(|text| ("scheduler-file", text))
+        .into_iter()
+        .chain(gaps)
+        .map(|(id, text)| Assumption::standing(id, text, None))
+        .collect()
+}
+
+fn conf_flag(snapshot: &Snapshot) -> Option<String> {
+    let file =
+        if snapshot.cluster.scheduler == Scheduler::Fair { "fair-scheduler.xml" } else { "capacity-scheduler.xml" };
+    (!snapshot.cluster.settings.file_read).then(|| format!("--conf DIR with {file}"))
+}
+
+fn placement(snapshot: &Snapshot, job: &Job, fit: &Fit) -> Assumption {
+    // `default` is the one name that the rules treat as none.
+    let by_name = if snapshot.cluster.rules.takes_full_paths || snapshot.cluster.scheduler == Scheduler::Fair {
+        "--queue and a full path"
+    } else {
+        "--queue other than default"
+    };
+    let (text, settled_by) = if fit.now.route.needs_name {
+        ("A placement rule looks at the application's name.", "--app-name".to_owned())
+    } else if fit.now.route.uses_groups && job.owner.groups.is_none() {
+        ("A placement rule looks at the user's groups, and this host does not know the user.", by_name.to_owned())
+    } else {
+        let flags = [Some(by_name.to_owned()), conf_flag(snapshot)].into_iter().flatten().collect::<Vec<_>>();
+        ("The placement rules cannot be read, so the job may land in another queue.", flags.join(", or "))
+    };
+    Assumption { id: "placement", text: text.to_owned(), settled_by: Some(settled_by), widens_range: true }
+}
+
+pub fn doubt(unknown: Unknown, snapshot: &Snapshot) -> Assumption {
+    let (conf, flag) = (conf_flag(snapshot), |flag: &str| Some(flag.to_owned()));
+    let (id, text, settled_by) = match unknown {
+        Unknown::Placement => ("placement", "The placement rules cannot be read.", conf),
+        Unknown::Calculator => (
+            "calculator",
+            "Nothing shows whether vcores count; memory alone is Hadoop's default.",
+            flag("--calculator"),
+        ),
+        Unknown::Allocation => (
+            "allocation",
+            "The smallest and largest container sizes are hidden.",
+            flag("--conf DIR with yarn-site.xml"),
+        ),
+        Unknown::AmNode => {
+            ("am-node", "Which node takes the AM is chance, and on some it displaces a container.", None)
+        }
+        Unknown::ReservedNodes => ("reserved-nodes", "Other apps have reserved nodes, and which ones is hidden.", None),
+        Unknown::OwnReservations => (
+            "own-reservations",
+            "A job that asks for much may reserve full nodes, and stall on that before it has taken the free ones.",
+            None,
+        ),
+        Unknown::Rivals => ("open-requests", "Other apps have open requests that may take the room first.", None),
+        Unknown::AmLimit => {
+            ("am-limit", "The queue's AM limit is recomputed on submission, from a figure that is not shown.", None)
+        }
+        Unknown::AmShare => {
+            ("am-share", "The queue's maxAMShare and the weights behind its fair share are not shown.", conf)
+        }
+        Unknown::RunningLimit => {
+            ("running-limit", "Running-app limits are not all shown; one shows only by the apps that it holds.", conf)
+        }
+        Unknown::LabelShare => {
+            ("label-share", "This release does not show a queue's share of a labelled partition.", None)
+        }
+        Unknown::Exclusivity => {
+            ("exclusivity", "The list of labels is closed, so it is unknown whether they lend their nodes.", None)
+        }
+        Unknown::NewQueue => ("new-queue", "The settings of the queue that would be created are not shown.", conf),
+    };
+    Assumption { id, text: text.to_owned(), settled_by, widens_range: true }
+}
+
+fn standing(snapshot: &Snapshot, job: &Job, fit: &Fit) -> Vec<(&'static str, String, Option<String>)> {
+    let (cluster, user, conf) = (&snapshot.cluster, &job.owner.user, conf_flag(snapshot));
+    let mut all = Vec::new();
+    if !cluster.placement.known {
+        let text = match job.queue.as_deref() {
+            None | Some("default") => "No placement rule takes a job for 'default' elsewhere.",
+            Some(_) => "No placement rule overrides the queue.",
+        };
+        all.push(("placement", text.to_owned(), conf.clone()));
+    } else if fit.now.route.uses_groups && !job.owner.groups_from_cluster && job.owner.groups.is_some() {
+        all.push(("groups", format!("The ResourceManager sees {user} in the same groups as this host does."), None));
+    }
+    let could_start = fit.now.verdict != Verdict::Refused && fit.now.verdict != Verdict::Waits;
+    if could_start && !cluster.settings.file_read && cluster.rules.limits_running_apps {
+        if fit.running_apps > 0 {
+            all.push((
+                "running-limit",
+                format!("No hidden limit stops {user} at {}.", counted(fit.running_apps, "running app")),
+                conf.clone(),
+            ));
+        } else if !cluster.rules.shows_running_limits && cluster.queues.iter().any(|queue| queue.apps() > 0) {
+            all.push(("running-limit", "No hidden max-parallel-apps is reached.".into(), conf.clone()));
+        }
+    }
+    if could_start && cluster.scheduler == Scheduler::Fair && fit.now.creates_queue && !cluster.settings.file_read {
+        all.push(("new-queue", "Undeclared queues have no default maximum.".into(), conf));
+    }
+    if fit.growth.is_some() && cluster.scheduler == Scheduler::Fair && !cluster.settings.file_read {
+        all.push(("maximum", "No maxResources lies just above today's size, where it would not show.".into(), conf_flag(snapshot)));
+    }
+    if cluster.settings.acls_enabled {
+        all.push(("acls", format!("{user} may submit to the queue: ACLs are on, and were not checked."), None));
+    }
+    all
+}

@@ -1,0 +1,80 @@
+//! The Capacity Scheduler's activities: its own record of why it passed an application over.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::{in_parallel, read};
+use crate::model::{AppId, MEMORY, Snapshot, Trace};
+use crate::source::{Request, Source};
+
+/// Nodes send a heartbeat every second, unless configured otherwise.
+const RECORDING_TIME: Duration = Duration::from_millis(2500);
+const MOST_NODES: usize = 32;
+
+/// One trace for each of `apps`. The first round of requests switches recording on, and the second reads it.
+pub fn trace(source: &dyn Source, snapshot: &Snapshot, apps: &[AppId]) -> Vec<Trace> {
+    // The emptiest nodes are where a reservation hides the most room.
+    let mut nodes: Vec<_> = snapshot.nodes.iter().filter(|node| node.is_usable()).collect();
+    nodes.sort_by_key(|node| -node.free[MEMORY]);
+    nodes.truncate(MOST_NODES);
+    let of_apps = apps.iter().flat_map(|&id| [Request::AppActivities(id), Request::AppActivitiesByQuery(id)]);
+    let requests: Vec<_> = of_apps.chain(nodes.iter().map(|node| Request::NodeActivities(node.id.clone()))).collect();
+    let ask = || in_parallel(&requests, |request| read::<Value>(source, request.clone()).ok());
+    if ask().iter().any(Option::is_some) {
+        source.pause(RECORDING_TIME);
+    }
+    let replies = ask();
+
+    let trace_of = |&id: &AppId| {
+        let app = snapshot.cluster.apps.iter().find(|app| app.id == id);
+        let lineage = app
+            .into_iter()
+            .flat_map(|app| snapshot.cluster.lineage(app.queue))
+            .map(|queue| &snapshot.cluster.queues[queue]);
+        let mut walk = Walk {
+            app: id.to_string(),
+            queues: lineage.flat_map(|queue| [queue.path.as_str(), queue.name()]).collect(),
+            trace: Trace::default(),
+        };
+        replies.iter().flatten().for_each(|reply| walk.visit(reply, "", None));
+        Trace { nodes_asked: nodes.len(), ..walk.trace }
+    };
+    apps.iter().map(trace_of).collect()
+}
+
+/// The replies are trees whose levels differ by release, so they are searched and not parsed.
+struct Walk<'a> {
+    app: String,
+    /// The application's queue and those above it, by path and by name.
+    queues: Vec<&'a str>,
+    trace: Trace,
+}
+
+impl Walk<'_> {
+    /// `subject` is the queue or application that the enclosing entry is about.
+    fn visit<'v>(&mut self, value: &'v Value, node: &'v str, subject: Option<&'v str>) {
+        let fields = match value {
+            Value::Array(items) => return items.iter().for_each(|item| self.visit(item, node, subject)),
+            Value::Object(fields) => fields,
+            _ => return,
+        };
+        let text = |key: &str| fields.get(key).and_then(Value::as_str);
+        let node = text("nodeId").unwrap_or(node);
+        let in_app = subject.filter(|subject| subject.starts_with("application_"));
+        let subject = in_app.or(text("applicationId")).or(text("name")).or(subject);
+        let state = text("allocationState");
+        if let (Some("RESERVED" | "RE_RESERVED"), Some(holder)) =
+            (state, subject.filter(|subject| subject.starts_with("application_")))
+        {
+            self.trace.reserved.insert(node.to_owned(), holder.to_owned());
+        }
+        // Entries without a state are the endpoint's own status, such as "waiting for display".
+        let concerns_app = subject.is_some_and(|subject| subject == self.app || self.queues.contains(&subject));
+        if let (Some(remark), true) = (text("diagnostic"), state.is_some() && concerns_app) {
+            let remark = remark.lines().next().unwrap_or_default().trim_end_matches(&format!(" from {}", self.app));
+            self.trace.remarks.entry(remark.to_owned()).or_default().insert(node.to_owned());
+        }
+        fields.values().for_each(|child| self.visit(child, node, subject));
+    }
+}

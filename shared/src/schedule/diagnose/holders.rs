@@ -1,0 +1,69 @@
+//! Which applications hold what a limit counts.
+
+use super::{Blocker, Request, standing};
+use crate::model::{App, Cluster, Lean, MEMORY, Node, ROOT, Resources, Scheduler};
+use crate::schedule::guess::Guess;
+use crate::schedule::limit::{Limit, LimitId};
+use crate::schedule::view::View;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Holder {
+    /// A position in the cluster's applications.
+    pub app: usize,
+    /// What it holds of the limit: only its AM, for an AM share.
+    pub amount: Resources,
+}
+
+pub fn of(cluster: &Cluster, position: usize, limit: &Limit) -> Vec<Holder> {
+    let own = &cluster.apps[position];
+    let scope = limit.queue.as_deref().and_then(|path| cluster.queue_at(path)).unwrap_or(ROOT);
+    let per_user = limit.id.is_per_user();
+    let amount = |other: usize, app: &App| match limit.id {
+        LimitId::QueueAmLimit | LimitId::UserAmLimit | LimitId::QueueAmLeak => {
+            let is_charged = app.wait.is_none() || (cluster.scheduler == Scheduler::Capacity && app.is_served());
+            (is_charged && app.am_partition == limit.partition).then(|| app.am.unwrap_or(app.used))
+        }
+        LimitId::QueueMaxRunning | LimitId::UserMaxRunning => {
+            (!app.is_held() && (app.wait.is_none() || other < position)).then_some(app.used)
+        }
+        LimitId::NodesReserved => Some(app.reserved).filter(|reserved| !reserved.is_none() && other != position),
+        LimitId::UserLimit | LimitId::QueueMaxCapacity | LimitId::NodesFull | LimitId::NodesFragmented => {
+            Some(app.used_in(&limit.partition)).filter(|used| !used.is_none())
+        }
+        _ => None,
+    };
+    let apps = cluster.apps.iter().enumerate();
+    let in_scope = apps
+        .filter(|(_, app)| !app.unseen && cluster.is_within(app.queue, scope) && (!per_user || app.user == own.user));
+    let mut holders: Vec<_> =
+        in_scope.filter_map(|(other, app)| Some(Holder { app: other, amount: amount(other, app)? })).collect();
+    let kind = limit.kind().unwrap_or(MEMORY);
+    holders.sort_by_key(|holder| (-holder.amount[kind], -holder.amount[MEMORY]));
+    holders
+}
+
+/// Whether every holder is a lone AM that cannot get a worker, so that none of them will ever end.
+pub fn are_deadlocked(cluster: &Cluster, nodes: &[Node], blocker: &Blocker) -> bool {
+    let lone = |holder: &Holder| {
+        let app = &cluster.apps[holder.app];
+        app.registered && app.workers() == 0 && !app.asks.is_empty()
+    };
+    let stuck = |holder: &Holder| {
+        let standing = standing(cluster, holder.app);
+        let view = View::new(&standing, Guess::all(cluster.calculator(), Lean::Best));
+        (0..cluster.apps[holder.app].asks.len()).all(|number| {
+            // Stuck on room that only these AMs hold, and not on room that other work will give back.
+            let stops = Request::new(&standing, nodes, holder.app, number)
+                .limits(&view)
+                .into_iter()
+                .filter(|limit| limit.allows == 0);
+            stops
+                .map(|limit| of(cluster, holder.app, &limit))
+                .any(|holders| !holders.is_empty() && holders.iter().all(lone))
+        })
+    };
+    cluster.apps_complete
+        && !blocker.holders.is_empty()
+        && blocker.holders.iter().all(lone)
+        && blocker.holders.iter().take(8).all(stuck)
+}

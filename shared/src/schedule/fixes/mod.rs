@@ -1,0 +1,45 @@
+//! The smallest changes that free a job. Each is put to the model again, and kept only if it passes.
+
+mod admin;
+mod existing;
+mod knob;
+mod user;
+
+use super::job::Job;
+use super::predict::{Prediction, Predictor, Range, Verdict, predict};
+use crate::model::Cluster;
+
+pub use existing::for_app;
+pub use knob::Setting;
+pub use user::Change;
+
+/// Changes to the job, or settings for an admin; never both.
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub changes: Vec<Change>,
+    pub settings: Vec<Setting>,
+    /// The workers that there is room for afterwards. For an application that waits for its AM, that one container.
+    pub containers: Range,
+}
+
+pub fn for_job(cluster: &Cluster, job: &Job, now: &Prediction) -> Vec<Fix> {
+    let mut fixes = user::fixes(&Predictor::new(cluster), job, now);
+    let attempt = |changed: &Cluster| {
+        let prediction = predict(changed, job);
+        let binding =
+            [prediction.likely, prediction.worst].into_iter().flat_map(|run| run.checks).filter(|check| check.binding);
+        let short = binding.map(|check| check.limit).filter(|limit| limit.allows < job.count.max(1));
+        admin::Attempt {
+            score: u64::from(prediction.verdict == Verdict::Fits),
+            containers: prediction.workers,
+            obstacles: short.collect(),
+        }
+    };
+    let subject = admin::Subject {
+        user: &job.owner.user,
+        leaf: now.queue.as_deref().and_then(|path| cluster.queue_at(path)),
+        size: now.likely.worker.each_max(now.likely.am),
+    };
+    fixes.extend(admin::fix(cluster, &subject, 1, attempt));
+    fixes
+}

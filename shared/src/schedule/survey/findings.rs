@@ -1,0 +1,212 @@
+//! What is wrong with a cluster.
+
+use std::time::Duration;
+
+use super::Survey;
+use crate::model::{Calculator, Cluster, Lean, MEMORY, NO_LABEL, Node, QueueId, ROOT, Resources, Scheduler, VCORES};
+use crate::schedule::diagnose::{Diagnosis, leak};
+use crate::schedule::guess::Guess;
+use crate::schedule::limit::{Limit, LimitId};
+use crate::schedule::view::{Claim, View};
+
+/// An AM that has not called back after this long is worth a look.
+const SLOW_START: Duration = Duration::from_secs(300);
+/// Free memory that nothing can use is a finding from this part of the partition on.
+const STRANDED_PART: i64 = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub id: LimitId,
+    pub severity: Severity,
+    pub certain: bool,
+    pub queue: Option<String>,
+    /// Positions of the applications that it holds back.
+    pub apps: Vec<usize>,
+    pub evidence: Evidence,
+}
+
+#[derive(Clone, Debug)]
+pub enum Evidence {
+    Limit(Limit),
+    /// Positions in the snapshot's nodes.
+    Nodes(Vec<usize>),
+    Starved {
+        used_mb: i64,
+        guarantee_mb: i64,
+    },
+    Stranded {
+        memory_mb: i64,
+        nodes: u64,
+    },
+    Stopped {
+        apps: u64,
+    },
+}
+
+/// `diagnoses` are those of the short applications in the surveyed queues. Errors come first.
+pub fn findings(cluster: &Cluster, nodes: &[Node], survey: &Survey, diagnoses: &[Diagnosis]) -> Vec<Finding> {
+    let mut all = Vec::new();
+    diagnoses.iter().for_each(|diagnosis| held_back(cluster, diagnosis, &mut all));
+    for state in survey.queues.iter().filter(|state| cluster.queues[state.id].is_leaf) {
+        let (used_mb, guarantee_mb) = (state.used[MEMORY], state.guarantee[MEMORY]);
+        let is_starving = |diagnosis: &&Diagnosis| {
+            let (app, path) = (&cluster.apps[diagnosis.app], &cluster.queues[state.id].path);
+            let by_others = |limit: &Limit| {
+                matches!(limit.id, LimitId::NodesFull | LimitId::NodesFragmented | LimitId::NodesReserved)
+                    || (limit.id == LimitId::QueueMaxCapacity && limit.queue.as_ref() != Some(path))
+            };
+            let within_guarantee = |ask: &crate::model::Ask| {
+                ask.partition == survey.partition && used_mb + ask.size[MEMORY] <= guarantee_mb
+            };
+            app.queue == state.id
+                && diagnosis.blockers.first().is_some_and(|first| {
+                    first.nodes_allowed.is_none()
+                        && by_others(&first.limit)
+                        && app.asks.get(first.ask).is_some_and(within_guarantee)
+                })
+        };
+        let apps: Vec<_> = diagnoses.iter().filter(is_starving).map(|diagnosis| diagnosis.app).collect();
+        let borrowed = survey.queues.first().is_some_and(|top| top.id != ROOT)
+            || survey
+                .queues
+                .iter()
+                .any(|other| cluster.queues[other.id].is_leaf && other.used[MEMORY] > other.guarantee[MEMORY]);
+        if !apps.is_empty() && borrowed {
+            all.push(Finding {
+                apps,
+                ..finding(
+                    LimitId::QueueStarved,
+                    Severity::Error,
+                    Some(&cluster.queues[state.id].path),
+                    Evidence::Starved { used_mb, guarantee_mb },
+                )
+            });
+        }
+        all.extend(of_leaf(cluster, state.id, &survey.partition));
+    }
+    all.extend(of_nodes(cluster, nodes, survey));
+
+    let mut distinct: Vec<Finding> = Vec::new();
+    for finding in all {
+        let is_repeat = finding.apps.is_empty()
+            && distinct.iter().any(|listed| (listed.id, &listed.queue) == (finding.id, &finding.queue));
+        distinct.extend((!is_repeat).then_some(finding));
+    }
+    distinct.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    distinct
+}
+
+fn finding(id: LimitId, severity: Severity, queue: Option<&String>, evidence: Evidence) -> Finding {
+    Finding { id, severity, certain: true, queue: queue.cloned(), apps: Vec::new(), evidence }
+}
+
+/// Adds the application to the finding of its first blocker.
+fn held_back(cluster: &Cluster, diagnosis: &Diagnosis, all: &mut Vec<Finding>) {
+    let (app, Some(first)) = (&cluster.apps[diagnosis.app], diagnosis.blockers.first()) else { return };
+    let (id, severity) = match first.limit.id {
+        _ if diagnosis.deadlock => (LimitId::QueueDeadlock, Severity::Error),
+        LimitId::Unexplained => return,
+        LimitId::AmNotRegistered if app.age < SLOW_START => return,
+        // A busy cluster is full every day. It is an error once an application cannot work at all.
+        id @ (LimitId::NodesFull | LimitId::NodesFragmented | LimitId::NodesReserved) if app.workers() > 0 => {
+            (id, Severity::Warning)
+        }
+        id => (id, Severity::Error),
+    };
+    let per_user = id.is_per_user();
+    let is_same = |listed: &&mut Finding| {
+        let same_user = !per_user || cluster.apps[listed.apps[0]].user == app.user;
+        listed.id == id
+            && same_user
+            && matches!(&listed.evidence, Evidence::Limit(limit) if (&limit.queue, &limit.partition) == (&first.limit.queue, &first.limit.partition))
+    };
+    match all.iter_mut().find(is_same) {
+        Some(listed) => {
+            listed.apps.push(diagnosis.app);
+            (listed.severity, listed.certain) = (listed.severity.max(severity), listed.certain || first.certain);
+        }
+        None => all.push(Finding {
+            certain: first.certain,
+            apps: vec![diagnosis.app],
+            ..finding(id, severity, first.limit.queue.as_ref(), Evidence::Limit(first.limit.clone()))
+        }),
+    }
+}
+
+/// What holds no application back yet, and would hold the next.
+fn of_leaf(cluster: &Cluster, leaf: QueueId, partition: &str) -> Vec<Finding> {
+    let (queue, mut all) = (&cluster.queues[leaf], Vec::new());
+    let warning = |limit: Limit| finding(limit.id, Severity::Warning, Some(&queue.path), Evidence::Limit(limit));
+    // With no application left, nothing can have ended between two replies.
+    all.extend(leak(cluster, leaf, partition).filter(|_| queue.active_apps == 0).map(warning));
+    if queue.active_apps > 0 {
+        let view = View::new(cluster, Guess::all(cluster.calculator(), Lean::Best));
+        let smallest_am =
+            Claim::new(leaf, "", partition, cluster.settings.minimum.likely.each_max(Resources::new(1024, 1)));
+        all.extend(
+            view.am_gates(&smallest_am)
+                .into_iter()
+                .find(|gate| gate.allows == 0 && gate.id == LimitId::QueueAmLimit)
+                .map(warning),
+        );
+    }
+    if queue.stopped && queue.apps() > 0 {
+        all.push(finding(
+            LimitId::QueueStopped,
+            Severity::Warning,
+            Some(&queue.path),
+            Evidence::Stopped { apps: queue.apps() },
+        ));
+    }
+    all
+}
+
+fn of_nodes(cluster: &Cluster, nodes: &[Node], survey: &Survey) -> Vec<Finding> {
+    let mut all = Vec::new();
+    let in_state =
+        |state: &str| (0..nodes.len()).filter(|&position| nodes[position].state == state).collect::<Vec<_>>();
+    if cluster.pools.is_empty() || (survey.total.is_none() && survey.partition != NO_LABEL) {
+        all.push(finding(
+            LimitId::QueueNoNodes,
+            Severity::Error,
+            None,
+            Evidence::Nodes((0..nodes.len()).filter(|&position| !nodes[position].is_usable()).collect()),
+        ));
+    }
+    for (id, listed) in [(LimitId::NodeUnhealthy, in_state("UNHEALTHY")), (LimitId::NodeLost, in_state("LOST"))] {
+        all.extend((!listed.is_empty()).then(|| finding(id, Severity::Warning, None, Evidence::Nodes(listed))));
+    }
+
+    let smallest = cluster.settings.minimum.likely;
+    let asks = cluster.apps.iter().filter(|app| app.is_served() && !app.unseen).flat_map(|app| &app.asks);
+    let smallest_ask = asks
+        .filter(|ask| ask.partition == survey.partition)
+        .map(|ask| ask.size[MEMORY])
+        .min()
+        .unwrap_or(smallest[MEMORY]);
+    let counts_vcores = cluster.calculator() == Calculator::Dominant && cluster.scheduler != Scheduler::Fifo;
+    let lacks_vcores =
+        |free: Resources| counts_vcores && free[VCORES] < smallest[VCORES] && free[MEMORY] >= smallest[MEMORY];
+    let in_pieces = |free: Resources| !lacks_vcores(free) && (1..smallest_ask).contains(&free[MEMORY]);
+    for (id, is_stranded) in
+        [(LimitId::NodesStranded, &lacks_vcores as &dyn Fn(Resources) -> bool), (LimitId::NodesFragmented, &in_pieces)]
+    {
+        let pools =
+            || cluster.pools_in(&survey.partition).filter(|pool| pool.free != pool.total && is_stranded(pool.free));
+        let (memory_mb, nodes) = (
+            pools().map(|pool| pool.free.times(pool.nodes)).sum::<Resources>()[MEMORY],
+            pools().map(|pool| pool.nodes).sum(),
+        );
+        if memory_mb > 0 && memory_mb >= survey.total[MEMORY] / STRANDED_PART {
+            all.push(finding(id, Severity::Warning, None, Evidence::Stranded { memory_mb, nodes }));
+        }
+    }
+    all
+}

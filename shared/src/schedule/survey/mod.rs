@@ -1,0 +1,120 @@
+//! Every queue of one partition at a glance, and what a user could still get in each.
+
+mod findings;
+
+use super::guess::Guess;
+use super::job::Job;
+use super::limit::Basis;
+use super::predict::{Prediction, Predictor};
+use super::run::Run;
+use super::view::{Claim, View};
+use crate::model::{Cluster, Lean, MEMORY, Node, QueueId, Resources, Scheduler};
+
+pub use findings::{Evidence, Finding, Severity, findings};
+
+pub struct Survey {
+    pub partition: String,
+    pub total: Resources,
+    pub free: Resources,
+    pub reserved: Resources,
+    /// The job's container, as it is rounded, and how many each of the snapshot's nodes holds.
+    pub container: Resources,
+    pub room_by_node: Vec<u64>,
+    /// In the order of the tree.
+    pub queues: Vec<QueueState>,
+}
+
+pub struct QueueState {
+    pub id: QueueId,
+    pub used: Resources,
+    /// Under the Fair Scheduler: its minimum or its steady fair share, whichever is more.
+    pub guarantee: Resources,
+    pub maximum: Resources,
+    pub pending: Resources,
+    pub running_apps: u64,
+    pub waiting_apps: u64,
+    /// The memory that its AMs hold, and may hold. Leaves only.
+    pub am_share: Option<(i64, Option<i64>)>,
+    /// What `job` would get here. Leaves only.
+    pub offer: Option<Prediction>,
+}
+
+/// The queues from `top` down. The partition is the job's.
+pub fn survey(cluster: &Cluster, nodes: &[Node], top: QueueId, job: &Job) -> Survey {
+    let partition = job.label.as_deref().unwrap_or_default();
+    let (view, predictor) =
+        (View::new(cluster, Guess::all(cluster.calculator(), Lean::Likely)), Predictor::new(cluster));
+    let mut queues = Vec::new();
+    let mut unvisited = vec![top];
+    while let Some(id) = unvisited.pop() {
+        let mut children = cluster.queues[id].children.clone();
+        children.sort_by_key(|&child| std::cmp::Reverse(&cluster.queues[child].path));
+        unvisited.extend(children);
+        let offer = cluster.queues[id].is_leaf.then(|| predictor.predict_in(id, job));
+        queues.push(QueueState { offer, ..state(&view, id, partition, &job.owner.user) });
+    }
+    let reservations = cluster.reservations.iter().filter(|reservation| reservation.partition == partition);
+    let reserved = reservations.map(|reservation| reservation.size.times(reservation.nodes)).sum();
+    let run = Run::prepare(&view, None, job);
+    Survey {
+        container: run.worker,
+        room_by_node: run.room_by_node(&view, nodes),
+        partition: partition.to_owned(),
+        total: view.total(partition),
+        free: cluster.free(partition),
+        reserved,
+        queues,
+    }
+}
+
+fn state(view: &View, id: QueueId, partition: &str, user: &str) -> QueueState {
+    let (cluster, queue, total) = (view.cluster, &view.cluster.queues[id], view.total(partition));
+    let apps = || cluster.apps.iter().filter(|app| !app.unseen && cluster.is_within(app.queue, id));
+    let asked: Resources = apps()
+        .flat_map(|app| &app.asks)
+        .filter(|ask| ask.partition == partition)
+        .map(|ask| ask.size.times(ask.count))
+        .sum();
+    let booked: u64 =
+        cluster.leaves().filter(|&leaf| cluster.is_within(leaf, id)).map(|leaf| cluster.queues[leaf].apps()).sum();
+    let waiting_apps = apps().filter(|app| app.wait.is_some()).count() as u64;
+    let (used, guarantee, maximum) = match cluster.scheduler {
+        Scheduler::Fifo => (total - cluster.free(partition), total, total),
+        Scheduler::Fair => {
+            let steady = queue.fair.steady_share.each_max(view.guarantee(id, partition));
+            (
+                view.used(id, partition),
+                steady,
+                cluster.lineage(id).fold(total, |most, above| most.each_min(view.maximum(above, partition))),
+            )
+        }
+        Scheduler::Capacity => {
+            (view.used(id, partition), view.guarantee(id, partition).each_min(total), view.maximum(id, partition))
+        }
+    };
+    // A claim for memory alone gets the gate stated in memory.
+    let gates = if queue.is_leaf {
+        view.am_gates(&Claim::new(id, user, partition, Resources::NONE.with(MEMORY, 1)))
+    } else {
+        Vec::new()
+    };
+    let am_share = gates.first().and_then(|gate| match gate.basis {
+        Basis::AmShare { kind: MEMORY, used, limit, .. } => Some((used, limit)),
+        Basis::AmShare { .. } => {
+            Some((queue.share(partition).am_used[MEMORY], queue.share(partition).am_limit.map(|limit| limit[MEMORY])))
+        }
+        _ => None,
+    });
+    let running_apps = booked.max(apps().count() as u64) - waiting_apps;
+    QueueState {
+        id,
+        used,
+        guarantee,
+        maximum,
+        pending: asked.each_max(queue.share(partition).pending),
+        running_apps,
+        waiting_apps,
+        am_share,
+        offer: None,
+    }
+}
