@@ -1,68 +1,126 @@
-//! Runs `yarn-fit` against a real ResourceManager, then really submits the job and compares.
+//! The built commands against a real ResourceManager.
 //!
-//! `cargo test --features live --test live [RELEASE]`, such as `3_4`. `YARN_LAB_ARGS` reaches `lab.py live`.
+//! `cargo test --features live --test live [FILTER]`, such as `3_4` or `fixes`. `YARN_LAB_ARGS` reaches `lab.py`.
 
 mod support;
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
-use serde::Deserialize;
+use serde_json::Value;
 use support::judge::{Case, Tally};
+use support::stuck::Stuck;
 use support::{Run, yarn_fit};
 
-#[derive(Deserialize)]
-struct Standing {
-    #[serde(flatten)]
-    case: Case,
-    rm: String,
-    conf: String,
+/// `lab.py`, which writes a line when a cluster stands still and goes on when it reads one.
+struct Lab {
+    process: Child,
+    lines: Lines<BufReader<ChildStdout>>,
 }
 
-fn compare(release: &str) {
-    let mut lab = Command::new("python3")
-        .args(["-B", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cluster/lab.py"), "live", release])
-        .args(std::env::var("YARN_LAB_ARGS").unwrap_or_default().split_whitespace())
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .expect("the live tests need python3, Java 17 and Maven");
-    let (mut go_on, mut lines) = (lab.stdin.take().unwrap(), BufReader::new(lab.stdout.take().unwrap()).lines());
-    let mut tally = Tally::default();
-    while let Some(line) = lines.next() {
-        let Standing { case, rm, conf } = serde_json::from_str(&line.unwrap()).unwrap();
-        let blind = yarn_fit(&case.args).args(["--rm", &rm]).json();
-        let informed = yarn_fit(&case.args).env("HADOOP_CONF_DIR", conf).json();
-        writeln!(go_on).unwrap();
-        let truth = lines.next().unwrap_or_else(|| panic!("the lab ended during {}", case.name)).unwrap();
-        tally.add(&case, &serde_json::from_str(&truth).unwrap(), &blind, &informed);
+impl Lab {
+    fn start(command: &str, release: &str) -> Self {
+        let mut process = Command::new("python3")
+            .args(["-B", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cluster/lab.py"), command, release])
+            .args(std::env::var("YARN_LAB_ARGS").unwrap_or_default().split_whitespace())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .expect("the live tests need python3, Java 17 and Maven");
+        let lines = BufReader::new(process.stdout.take().unwrap()).lines();
+        Self { process, lines }
     }
-    assert!(lab.wait().unwrap().success(), "the lab failed");
-    // Written past the test runner's capture, so that the figures show when the test passes.
-    std::io::stderr().write_all(format!("{release}: {}\n", tally.conclude()).as_bytes()).unwrap();
+
+    fn read(&mut self) -> Option<Value> {
+        self.lines.next().map(|line| serde_json::from_str(&line.unwrap()).unwrap())
+    }
+
+    fn reply(&mut self, value: &Value) {
+        writeln!(self.process.stdin.as_ref().unwrap(), "{value}").unwrap();
+    }
+
+    /// The figures are written past the test runner's capture, so that they show when the test passes.
+    fn finish(mut self, figures: impl FnOnce() -> String) {
+        assert!(self.process.wait().unwrap().success(), "the lab failed");
+        std::io::stderr().write_all((figures() + "\n").as_bytes()).unwrap();
+    }
 }
 
-#[test]
-fn hadoop_2_7() {
-    compare("2.7.3");
+fn sources(standing: &Value) -> [[&str; 2]; 2] {
+    [["--rm", standing["rm"].as_str().unwrap()], ["--conf", standing["conf"].as_str().unwrap()]]
 }
 
-#[test]
-fn hadoop_2_10() {
-    compare("2.10.2");
+/// Runs `yarn-fit`, then really submits the job and compares.
+fn counts(release: &str) {
+    let (mut lab, mut tally) = (Lab::start("live-fit", release), Tally::default());
+    while let Some(standing) = lab.read() {
+        let case: Case = serde_json::from_value(standing.clone()).unwrap();
+        let [blind, informed] = sources(&standing).map(|source| yarn_fit(&case.args).args(source).json());
+        lab.reply(&Value::Null);
+        let truth = lab.read().unwrap_or_else(|| panic!("the lab ended during {}", case.name));
+        tally.add(&case, &serde_json::from_value(truth).unwrap(), &blind, &informed);
+    }
+    lab.finish(|| format!("{release}: {}", tally.conclude()));
 }
 
-#[test]
-fn hadoop_3_3() {
-    compare("3.3.6");
+/// Diagnoses applications that are held back, and applies the fixes of `yarn-why` and `yarn-fit` as printed.
+fn fixes(release: &str) {
+    let (mut lab, mut faults, mut broken) = (Lab::start("live-fixes", release), Vec::new(), Vec::new());
+    let (mut diagnosed, mut unexplained, mut applied) = (0, 0, [0, 0]);
+    while let Some(standing) = lab.read() {
+        // Half of the fixes are found with the scheduler's file, and half without.
+        let with_file = standing["name"].as_str().unwrap().len() % 2;
+        let (fix, waits) = if standing["app"].is_string() {
+            let stuck: Stuck = serde_json::from_value(standing.clone()).unwrap();
+            let app = &sources(&standing).map(|source| stuck.examine(&source, &mut faults))[with_file];
+            diagnosed += 1;
+            unexplained += usize::from(app["blockers"][0]["id"] == "unknown");
+            // An admin's fix comes last, and takes turns with the user's.
+            let fixes = app["fixes"].as_array().unwrap();
+            let picked = if diagnosed % 3 == 0 && stuck.blocker != "queue.am-leak" {
+                fixes.get(diagnosed / 3 % fixes.len().max(1))
+            } else {
+                fixes.last()
+            };
+            (picked.cloned().unwrap_or_default(), app["state"] == "ACCEPTED")
+        } else {
+            let args: Vec<String> = serde_json::from_value(standing["args"].clone()).unwrap();
+            let fixes = yarn_fit(args).args(sources(&standing)[with_file]).json()["fixes"].take();
+            (fixes[standing["number"].as_u64().unwrap() as usize].clone(), false)
+        };
+        lab.reply(&fix);
+        if fix.is_null() {
+            continue;
+        }
+        let real = lab.read().unwrap_or_else(|| panic!("the lab ended during {standing} with {fix}"));
+        applied[usize::from(fix["by"] == "admin")] += 1;
+        if real["state"] != "RUNNING" || (!waits && real["granted"].as_u64() < fix["max_containers"]["low"].as_u64()) {
+            broken.push(format!("{} {}: promised {fix}, real {real}", standing["name"], standing["app"]));
+        }
+    }
+    lab.finish(|| {
+        let ([of_users, of_admins], all) = (applied, applied[0] + applied[1]);
+        let figures = format!("{release}: {diagnosed} diagnosed, {} faults, {unexplained} unexplained; {} of {all} fixes held ({of_users} of users, {of_admins} of admins)", faults.len(), all - broken.len());
+        let summary = [&[figures][..], &faults, &broken].concat().join("\n");
+        assert!(faults.is_empty() && unexplained * 20 <= diagnosed && all > 0 && broken.len() * 20 <= all, "{summary}");
+        summary
+    });
 }
 
-#[test]
-fn hadoop_3_4() {
-    compare("3.4.2");
+macro_rules! releases {
+    ($($name:ident: $release:literal),*) => {$(
+        mod $name {
+            #[test]
+            fn counts() {
+                super::counts($release);
+            }
+
+            #[test]
+            fn fixes() {
+                super::fixes($release);
+            }
+        }
+    )*};
 }
 
-#[test]
-fn hadoop_3_5() {
-    compare("3.5.0");
-}
+releases!(hadoop_2_7: "2.7.3", hadoop_2_10: "2.10.2", hadoop_3_3: "3.3.6", hadoop_3_4: "3.4.2", hadoop_3_5: "3.5.0");

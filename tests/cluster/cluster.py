@@ -48,6 +48,7 @@ class Job:
     label: str = ""
     am_label: str = ""
     name: str = "job"
+    registers: bool = True  # whether its AM ever calls back
 
 
 @dataclass
@@ -103,6 +104,8 @@ class Cluster:
     def __init__(self, release: str) -> None:
         self.release, self.url, self.pause_ms, self.nodes = release, "", 0, 0
         self.apps: list[str] = []
+        self.config = Config("capacity")
+        self.lab_site: Settings = {}
         classes = classpath(release)
         self.conf = Path(tempfile.mkdtemp(prefix="yarn-lab-"))
         (self.conf / "log4j.properties").write_text(LOG4J.format(log=self.conf / "resourcemanager.log"))
@@ -142,7 +145,9 @@ class Cluster:
             raise Refused(text)
         raise RuntimeError(f"{words}: {text}\n{(self.conf / 'stderr').read_text()[-3000:]}")
 
-    def write_queues(self, config: Config) -> None:
+    def write(self, config: Config) -> None:
+        self.config = config
+        (self.conf / "yarn-site.xml").write_text(properties_xml({**self.lab_site, **config.site}))
         # On heartbeats the limits are the same as on the scheduler's own threads, and runs repeat.
         capacity = {"schedule-asynchronously.enable": str(config.asynchronous).lower(), **config.capacity}
         prefixed = {f"yarn.scheduler.capacity.{name}": value for name, value in capacity.items()}
@@ -155,7 +160,7 @@ class Cluster:
         rm, hours = "yarn.resourcemanager.", 7 * 3_600_000
         scheduler = "org.apache.hadoop.yarn.server.resourcemanager.scheduler." + SCHEDULERS[config.scheduler]
         stores = (f"yarn.node-{kind}.fs-store.root-dir" for kind in ("labels", "attribute"))
-        settings = {
+        self.lab_site = {
             rm + "scheduler.class": scheduler,
             rm + "hostname": "127.0.0.1",
             rm + "webapp.address": self.url.removeprefix("http://"),
@@ -166,11 +171,14 @@ class Cluster:
             "yarn.nm.liveness-monitor.expiry-interval-ms": hours,
             "yarn.am.liveness-monitor.expiry-interval-ms": hours,
             **{store: f"file://{tempfile.mkdtemp(dir=self.conf)}" for store in stores},
-            **config.site,
         }
-        (self.conf / "yarn-site.xml").write_text(properties_xml(settings))
-        self.write_queues(config)
+        self.write(config)
         self.call("start", seed)
+
+    def refresh(self, config: Config) -> None:
+        self.write(config)
+        self.call("refresh")
+        self.settle()
 
     def stop(self) -> None:
         self.call("stop")
@@ -209,7 +217,7 @@ class Cluster:
         """Submits the job and asks for `count` workers. The ID is empty when the submission is refused."""
         app = ""
         try:
-            app = self.call("submit", job.user, job.queue or "default", job.name, job.am, job.label, job.am_label, 1)
+            app = self.call("submit", job.user, job.queue or "default", job.name, job.am, job.label, job.am_label, int(job.registers))
             self.apps.append(app)
             self.settle()
             if self.status(app)["state"] == "RUNNING" and count:

@@ -1,5 +1,7 @@
 """The cluster behind `--demo`: busy, with something to see in each queue."""
 
+import time
+
 from cluster import Cluster, Config, Job, Settings, Size
 from random_clusters import DOMINANT
 
@@ -7,7 +9,7 @@ RELEASE = "3.4.2"
 USER = "alice"
 
 
-def start(cluster: Cluster) -> None:
+def start(cluster: Cluster, pause: float = 0) -> None:
     site: Settings = {
         "yarn.scheduler.maximum-allocation-mb": 49152,
         "yarn.scheduler.maximum-allocation-vcores": 16,
@@ -35,12 +37,15 @@ def start(cluster: Cluster) -> None:
     workers = cluster.add_nodes([Size(65536, 32)] * 7)
     cluster.make_unhealthy(workers[-1])
     cluster.add_label("gpu", True, cluster.add_nodes([Size(131072, 64, 4)] * 2))
+    cluster.run(Job("bob", "etl", count=0, name="orders-compact"))
+    cluster.end_all()
     for job in [
-        Job("bob", "etl", Size(4096), 3, Size(2048), name="orders-hourly"),
-        Job("dave", "default", Size(12288, 2), 21, Size(2048), name="backfill-2019"),
+        Job("bob", "etl", Size(4096), 20, Size(2048), name="orders-hourly"),
+        Job("dave", "default", Size(12288, 2), 17, Size(2048), name="backfill-2019"),
         Job("carol", "ml", Size(32768, 4, 1), 5, Size(4096), name="train-ranker"),
         Job("dave", "adhoc", Size(2048), 1, Size(6144), name="notebook"),
-        Job("carol", "adhoc", Size(2048), 2, Size(2048), name="explore-clicks"),
+        Job("alice", "adhoc", Size(2048), 2, Size(2048), name="explore-clicks"),
     ]:
-        cluster.run(job)
+        cluster.run(job, keeps_asking=True)
+        time.sleep(pause)  # so that the applications differ in age
     cluster.settle()

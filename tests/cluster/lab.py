@@ -5,12 +5,14 @@ import argparse
 import gzip
 import json
 import lzma
+import select
 import signal
 import sys
 import time
 from pathlib import Path
 
 import demo
+import proofs
 import recording
 import trials
 from cluster import GROUPS, Cluster
@@ -39,34 +41,46 @@ def up(options: argparse.Namespace) -> None:
             print()
 
 
-def live(options: argparse.Namespace) -> None:
-    def hand_over(cluster: Cluster, case: Json) -> None:
-        print(json.dumps({**case, "rm": cluster.url, "conf": str(cluster.conf)}), flush=True)
-        if not sys.stdin.readline():
-            sys.exit("the test has gone away")
+def hand_over(cluster: Cluster, case: Json) -> str:
+    """Tells the test where the cluster stands, and waits for its reply."""
+    print(json.dumps({**case, "rm": cluster.url, "conf": str(cluster.conf)}), flush=True)
+    while case.get("traced") and not select.select([sys.stdin], [], [], 0.2)[0]:
+        cluster.settle(1)
+    return sys.stdin.readline() or sys.exit("the test has gone away")
 
-    listed = [
-        trial for trial in trials.trials(options.release, options.seed, options.count) if options.only in trial.name
-    ]
-    for case in trials.run(options.release, listed, hand_over):
+
+def live_fit(options: argparse.Namespace) -> None:
+    listed = trials.trials(options.release, options.seed, options.count)
+    for case in trials.run(options.release, [trial for trial in listed if options.only in trial.name], hand_over):
         print(json.dumps(case["truth"]), flush=True)
 
 
+def live_fixes(options: argparse.Namespace) -> None:
+    for outcome in proofs.run(options.release, options.seed, options.count, options.only, hand_over):
+        print(json.dumps(outcome), flush=True)
+
+
 def record(options: argparse.Namespace) -> None:
-    def take(cluster: Cluster, case: Json) -> None:
-        case |= {"replies": recording.replies(cluster), "files": recording.files(cluster)}
+    def take(cluster: Cluster, case: Json) -> str:
+        apps = [str(case["app"])] if "app" in case else []
+        replies = recording.replies(cluster) | recording.about_apps(cluster, cluster.apps[:1] + apps if apps else [])
+        case["replies"] = replies | (recording.activities(cluster, apps) if case.get("traced") else {})
+        case["files"] = recording.files(cluster)
+        return ""
 
     for release in options.releases or RELEASES:
-        cases = trials.run(release, trials.trials(release, 0, 16), take)
+        cases = [*trials.run(release, trials.trials(release, 0, 16), take), *proofs.stuck_cases(release, take)]
         text = "".join(json.dumps(case) + "\n" for case in cases)
         (PROJECT / f"tests/recordings/{release}.jsonl.xz").write_bytes(lzma.compress(text.encode()))
 
 
 def record_demo(_: argparse.Namespace) -> None:
     with Cluster(demo.RELEASE) as cluster:
-        demo.start(cluster)
+        demo.start(cluster, pause=14)
+        apps = [app["id"] for app in json.loads(cluster.get("/ws/v1/cluster/apps")["body"])["apps"]["app"]]
+        replies = recording.replies(cluster) | recording.about_apps(cluster, apps) | recording.activities(cluster, apps)
         look = {"taken_ms": int(time.time() * 1000), "user": demo.USER, "groups": GROUPS}
-        look |= {"replies": recording.replies(cluster), "files": recording.files(cluster)}
+        look |= {"replies": replies, "files": recording.files(cluster)}
     (PROJECT / "shared/src/source/demo.json.gz").write_bytes(gzip.compress(json.dumps(look).encode(), mtime=0))
 
 
@@ -79,12 +93,13 @@ def main() -> None:
     command.add_argument("trial", nargs="?", help="a trial's name without the release, such as fair-random-7")
     command.set_defaults(run=up)
 
-    command = commands.add_parser("live", help="serve trials to tests/live.rs over standard input and output")
-    command.add_argument("release")
-    command.add_argument("--seed", type=int, default=100)
-    command.add_argument("--count", type=int, default=24)
-    command.add_argument("--only", default="", help="only the trials whose name holds this")
-    command.set_defaults(run=live)
+    for name, run in (("live-fit", live_fit), ("live-fixes", live_fixes)):
+        command = commands.add_parser(name, help="serve trials to tests/live.rs over standard input and output")
+        command.add_argument("release")
+        command.add_argument("--seed", type=int, default=100)
+        command.add_argument("--count", type=int, default=24)
+        command.add_argument("--only", default="", help="only the trials whose name holds this")
+        command.set_defaults(run=run)
 
     command = commands.add_parser("record", help="make tests/recordings anew")
     command.add_argument("releases", nargs="*")

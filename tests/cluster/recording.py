@@ -3,7 +3,8 @@
 import json
 import re
 
-from cluster import Cluster
+from cluster import Cluster, host
+from releases import at_least
 
 PATHS = {
     "info": "/ws/v1/cluster/info",
@@ -32,11 +33,32 @@ def trim_conf(body: str) -> str:
     return row.sub(lambda found: found[0] if is_kept(found[1]) else "", body)
 
 
-def replies(cluster: Cluster) -> dict[str, str]:
+def answered(cluster: Cluster, paths: dict[str, str]) -> dict[str, str]:
     """By request. One that the release does not answer is left out."""
-    answers = {name: cluster.get(path) for name, path in PATHS.items()}
-    bodies = {name: reply["body"] for name, reply in answers.items() if reply["status"] == 200}
+    answers = {name: cluster.get(path) for name, path in paths.items()}
+    return {name: reply["body"] for name, reply in answers.items() if reply["status"] == 200}
+
+
+def replies(cluster: Cluster) -> dict[str, str]:
+    bodies = answered(cluster, PATHS)
     return {**bodies, "conf": trim_conf(bodies["conf"])}
+
+
+def about_apps(cluster: Cluster, apps: list[str]) -> dict[str, str]:
+    paths = {f"app/{app}": f"/ws/v1/cluster/apps/{app}" for app in apps}
+    paths |= {f"attempts/{app}": f"/ws/v1/cluster/apps/{app}/appattempts" for app in apps}
+    return answered(cluster, paths)
+
+
+def activities(cluster: Cluster, apps: list[str]) -> dict[str, str]:
+    """The first requests switch recording on, and a round of heartbeats gives it something to record."""
+    base, form = "/ws/v1/cluster/scheduler", "/{}" if at_least(cluster.release, 3, 3) else "?appId={}"
+    paths = {f"app-activities/{app}": f"{base}/app-activities{form.format(app)}" for app in apps}
+    nodes = [f"{host(index)}:8041" for index in range(1, cluster.nodes + 1)]
+    paths |= {f"node-activities/{node}": f"{base}/activities?nodeId={node}" for node in nodes}
+    answered(cluster, paths)
+    cluster.settle(1)
+    return answered(cluster, paths)
 
 
 def files(cluster: Cluster) -> dict[str, str]:

@@ -1,18 +1,18 @@
 """Scenes that are each built around one limit, label or outlook."""
 
-from cluster import Job, Size
+from cluster import Job, Size, host
 from random_clusters import DOMINANT
 from stage import Question, Stage, scene
 
 
-@scene("capacity")
+@scene("capacity", has_fixes=True)
 def leaf_is_stopped(s: Stage) -> Question:
     s.capacity["root.teams.etl.state"] = "STOPPED"
     s.start()
     return Question(Job(queue="etl"), "queue.stopped")
 
 
-@scene("capacity")
+@scene("capacity", has_fixes=True)
 def parent_is_stopped_while_busy(s: Stage) -> Question:
     s.start()
     s.capacity["root.teams.state"] = "STOPPED"
@@ -20,7 +20,7 @@ def parent_is_stopped_while_busy(s: Stage) -> Question:
     return Question(Job(queue="etl"), "queue.stopped")
 
 
-@scene("capacity")
+@scene("capacity", has_fixes=True)
 def queue_is_full(s: Stage) -> Question:
     s.capacity["root.teams.etl.maximum-applications"] = 2
     s.start()
@@ -29,7 +29,7 @@ def queue_is_full(s: Stage) -> Question:
     return Question(Job(queue="etl", count=2), "queue.max-applications")
 
 
-@scene("capacity")
+@scene("capacity", has_fixes=True)
 def users_part_of_the_queue_is_full(s: Stage) -> Question:
     s.capacity.update({"root.teams.etl.maximum-applications": 4, "root.teams.etl.minimum-user-limit-percent": 25})
     s.start()
@@ -51,13 +51,13 @@ def larger_than_the_largest_node(s: Stage) -> Question:
     return Question(Job(queue=s.queue("etl"), size=Size(s.node.mb + 1)), "request.over-maximum")
 
 
-@scene("capacity fair fifo")
+@scene("capacity fair fifo", has_fixes=True)
 def too_many_vcores(s: Stage) -> Question:
     s.start()
     return Question(Job(queue=s.queue("etl"), size=Size(1024, 17)), "request.over-maximum")
 
 
-@scene("capacity")
+@scene("capacity", has_fixes=True)
 def queue_has_its_own_largest_container(s: Stage) -> Question:
     s.capacity["root.teams.etl.maximum-allocation-mb"] = 6144
     s.start()
@@ -76,7 +76,7 @@ def am_share_is_spent(s: Stage) -> Question:
     return Question(Job(queue=s.queue("etl"), am=Size(2048)), "queue.am-limit")
 
 
-@scene("capacity")
+@scene("capacity", has_fixes=True)
 def users_am_share_is_spent(s: Stage) -> Question:
     s.start()
     while s.cluster.run(Job(queue="etl", count=0, am=Size(2048)))["state"] == "RUNNING":
@@ -173,6 +173,18 @@ def no_node_has_registered(s: Stage) -> Question:
     return Question(Job(queue=s.queue("etl")), "queue.no-nodes")
 
 
+@scene("capacity", since=(2, 9))
+def full_nodes_are_draining(s: Stage) -> Question:
+    s.capacity.update({"root.default.user-limit-factor": 9, "root.teams.etl.user-limit-factor": 9})
+    s.start(nodes=3, loaded=False)
+    s.run("bob", "default", Size(4096), 3 * s.node.mb // 4096 - 3)
+    for index in (1, 2, 3):
+        s.cluster.call("drain", host(index))
+    s.cluster.add_nodes([s.node] * 2)
+    s.cluster.settle()
+    return Question(Job(queue="etl", count=4))
+
+
 def core_label(s: Stage) -> None:
     s.share_label("core", {"root.default": 50, "root.teams": 50, "root.teams.etl": 100})
 
@@ -220,7 +232,7 @@ def idle_label_is_borrowed(s: Stage) -> Question:
     return Question(Job(queue="adhoc"))
 
 
-@scene("capacity", since=(2, 8))
+@scene("capacity", since=(2, 8), has_fixes=True)
 def labelled_nodes_are_too_small(s: Stage) -> Question:
     core_label(s)
     s.start()
@@ -228,7 +240,7 @@ def labelled_nodes_are_too_small(s: Stage) -> Question:
     return Question(Job(queue="etl", label="core"), "nodes.too-small")
 
 
-@scene("capacity")
+@scene("capacity", has_fixes=True)
 def label_is_closed_to_the_queue(s: Stage) -> Question:
     core_label(s)
     s.capacity["root.teams.adhoc.accessible-node-labels"] = " "

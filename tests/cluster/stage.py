@@ -62,8 +62,7 @@ class Stage:
         self.cluster.run(Job(user, self.queue(queue), size, count), keeps_asking)
 
     def refresh(self) -> None:
-        self.cluster.write_queues(self.write())
-        self.cluster.call("refresh")
+        self.cluster.refresh(self.write())
 
     def share_label(self, label: str, percents: dict[str, int]) -> None:
         self.site["yarn.node-labels.enabled"] = "true"
@@ -83,6 +82,7 @@ class Scene:
     scheduler: str
     since: tuple[int, int]
     before: tuple[int, int]
+    has_fixes: bool  # whether its fixes are of a kind that random clusters do not draw
 
     def runs_on(self, release: str) -> bool:
         return at_least(release, *self.since) and not at_least(release, *self.before)
@@ -92,10 +92,10 @@ SCENES: list[Scene] = []
 
 
 def scene(
-    schedulers: str, since: tuple[int, int] = (2, 7), before: tuple[int, int] = (9, 0)
+    schedulers: str, since: tuple[int, int] = (2, 7), before: tuple[int, int] = (9, 0), has_fixes: bool = False
 ) -> Callable[[Build], Build]:
     def register(build: Build) -> Build:
-        SCENES.extend(Scene(build, scheduler, since, before) for scheduler in schedulers.split())
+        SCENES.extend(Scene(build, scheduler, since, before, has_fixes) for scheduler in schedulers.split())
         return build
 
     return register

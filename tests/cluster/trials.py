@@ -13,6 +13,7 @@ from stage import SCENES, Question, Scene, Stage
 
 ENDLESS = 5000
 Json = dict[str, object]
+Observe = Callable[[Cluster, Json], str]
 
 
 @dataclass
@@ -21,11 +22,12 @@ class Trial:
     prepare: Callable[[Cluster], Question]
     is_scene: bool = False
     gpus: bool = False
+    has_fixes: bool = False
 
 
 def scene_trial(release: str, scene: Scene, seed: int) -> Trial:
     name = f"{release}-{scene.scheduler}-{scene.build.__name__}-{seed}"
-    return Trial(name, lambda cluster: scene.build(Stage(cluster, scene.scheduler, random.Random(name))), True)
+    return Trial(name, lambda cluster: scene.build(Stage(cluster, scene.scheduler, random.Random(name))), True, False, scene.has_fixes)
 
 
 def random_trial(release: str, scheduler: str, seed: int, kind: str = "random") -> Trial:
@@ -92,7 +94,7 @@ def submit(cluster: Cluster, question: Question) -> Json:
     return truth
 
 
-def run(release: str, listed: list[Trial], observe: Callable[[Cluster, Json], None]) -> Iterator[Json]:
+def run(release: str, listed: list[Trial], observe: Observe) -> Iterator[Json]:
     """Calls `observe` with each standing cluster and its question, then yields the question with the truth."""
     for gpus in (False, True):  # resource types are static, so they need a JVM of their own
         batch = [trial for trial in listed if trial.gpus == gpus]

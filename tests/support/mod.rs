@@ -4,16 +4,30 @@
 
 pub mod judge;
 pub mod replay;
+pub mod stuck;
 
+use std::ffi::OsStr;
 use std::process::{Command, Output};
 
 use serde_json::Value;
 
-/// The built `yarn-fit`, cut off from this host's environment and Hadoop configuration.
-pub fn yarn_fit<S: AsRef<std::ffi::OsStr>>(args: impl IntoIterator<Item = S>) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_yarn-fit"));
+/// A built command, cut off from this host's environment and Hadoop configuration.
+fn built<S: AsRef<OsStr>>(program: &str, args: impl IntoIterator<Item = S>) -> Command {
+    let mut command = Command::new(program);
     command.env_clear().env("HADOOP_USER_NAME", "alice").args(args);
     command
+}
+
+pub fn yarn_fit<S: AsRef<OsStr>>(args: impl IntoIterator<Item = S>) -> Command {
+    built(env!("CARGO_BIN_EXE_yarn-fit"), args)
+}
+
+pub fn yarn_why<S: AsRef<OsStr>>(args: impl IntoIterator<Item = S>) -> Command {
+    built(env!("CARGO_BIN_EXE_yarn-why"), args)
+}
+
+pub fn yarn_capacity<S: AsRef<OsStr>>(args: impl IntoIterator<Item = S>) -> Command {
+    built(env!("CARGO_BIN_EXE_yarn-capacity"), args)
 }
 
 pub struct Done {
@@ -39,7 +53,13 @@ impl Run for Command {
     fn json(&mut self) -> Value {
         let done = self.args(["-o", "json"]).done();
         let report: Value = serde_json::from_str(&done.stdout).unwrap_or_else(|_| panic!("{self:?}: {}", done.stderr));
-        assert_eq!(done.status, i32::from(report["verdict"] != "fits"), "{self:?}");
+        let any =
+            |list: &str, test: fn(&Value) -> bool| report[list].as_array().is_some_and(|items| items.iter().any(test));
+        let checks = self.get_args().any(|arg| arg == "--check");
+        let found = report["verdict"].as_str().is_some_and(|verdict| verdict != "fits")
+            || any("applications", |app| app["blockers"][0].is_object())
+            || (checks && any("findings", |finding| finding["severity"] == "error"));
+        assert_eq!(done.status, if any("errors", |_| true) { 2 } else { i32::from(found) }, "{self:?}");
         report
     }
 }

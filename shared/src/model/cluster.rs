@@ -160,7 +160,10 @@ impl Cluster {
     }
 
     pub fn total(&self, partition: &str) -> Resources {
-        self.pools_in(partition).map(|pool| pool.total.times(pool.nodes)).chain(self.draining.get(partition).copied()).sum()
+        self.pools_in(partition)
+            .map(|pool| pool.total.times(pool.nodes))
+            .chain(self.draining.get(partition).copied())
+            .sum()
     }
 
     pub fn free(&self, partition: &str) -> Resources {

@@ -30,7 +30,7 @@ impl Reply {
             fair::add(cluster, *root, None);
         } else if let Some(minimum) = info.min_queue_memory_capacity {
             cluster.scheduler = Scheduler::Fifo;
-            cluster.rules.limits_running_apps = false;
+            (cluster.rules.limits_running_apps, cluster.rules.refreshes_max_allocation) = (false, false);
             cluster.settings.minimum = Estimate::exact(Resources::new(minimum, 1));
             cluster.add_queue(Queue { path: "root".into(), ..Queue::default() });
             cluster.add_queue(Queue { path: "default".into(), parent: Some(ROOT), is_leaf: true, ..Queue::default() });

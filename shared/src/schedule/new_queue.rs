@@ -51,8 +51,14 @@ fn fair_queue(cluster: &Cluster, parent: QueueId, inherited: Queue) -> Queue {
     };
 
     // A default maximum for undeclared queues is rare, and would show on the siblings.
-    let mut siblings = cluster.queues[parent].children.iter().map(|&child| &cluster.queues[child]).filter(|queue| queue.name() != "default").peekable();
-    let all_capped = siblings.peek().is_some() && siblings.all(|queue| queue.share(NO_LABEL).fixed_maximum != Some(Resources::UNLIMITED));
+    let mut siblings = cluster.queues[parent]
+        .children
+        .iter()
+        .map(|&child| &cluster.queues[child])
+        .filter(|queue| queue.name() != "default")
+        .peekable();
+    let all_capped = siblings.peek().is_some()
+        && siblings.all(|queue| queue.share(NO_LABEL).fixed_maximum != Some(Resources::UNLIMITED));
 
     // Inferred weights have no unit, so a weight of 1 is taken to be that of the lightest sibling.
     let weights = cluster.queues[parent].children.iter().filter_map(|&child| cluster.queues[child].fair.weight);

@@ -43,9 +43,9 @@ impl<'a> Room<'a> {
         let groups = pools.map(|pool| Group { total: pool.total, free: pool.free, open: pool.nodes, reserved: 0 });
         let mut room = Self { view, partition, size, groups: groups.collect() };
         if !view.cluster.reservations.is_empty() {
-room.groups.sort_by_cached_key(|group| view.math.how_many(size, group.free));
-}
-for reservation in
+            room.groups.sort_by_cached_key(|group| view.math.how_many(size, group.free));
+        }
+        for reservation in
             view.cluster.reservations.iter().filter(|reservation| may_be_reserved && reservation.partition == partition)
         {
             room.close(reservation);

@@ -122,15 +122,22 @@ pub fn fit(cluster: &Cluster, nodes: &[Node], job: &Job, elastic: bool) -> Fit {
 
 fn fits_with_nodes_back(idle_cluster: &Cluster, nodes: &[Node], job: &Job, idle: &Prediction) -> bool {
     let partition = &idle.likely.partition;
-    let missing = nodes.iter().filter(|node| node.partition == *partition && ["UNHEALTHY", "LOST"].contains(&node.state.as_str())).count() as u64;
+    let missing = nodes
+        .iter()
+        .filter(|node| node.partition == *partition && ["UNHEALTHY", "LOST"].contains(&node.state.as_str()))
+        .count() as u64;
     let (node, _) = usual_node(idle_cluster, nodes, partition, idle.likely.worker);
-    let restored = || changes::grown(idle_cluster, Pool { partition: partition.clone(), total: node, free: node, nodes: missing });
-    binding(idle).any(|limit| limit.id == LimitId::QueueNoNodes) || (missing > 0 && predict(&restored(), job).verdict == Verdict::Fits)
+    let restored =
+        || changes::grown(idle_cluster, Pool { partition: partition.clone(), total: node, free: node, nodes: missing });
+    binding(idle).any(|limit| limit.id == LimitId::QueueNoNodes)
+        || (missing > 0 && predict(&restored(), job).verdict == Verdict::Fits)
 }
 
 /// The Fair Scheduler shows a maximum as an amount even where it is a percentage, which would grow.
 fn has_opaque_maximum(cluster: &Cluster, idle: &Prediction) -> bool {
-    cluster.scheduler == Scheduler::Fair && !cluster.settings.file_read && binding(idle).any(|limit| limit.id == LimitId::QueueMaxCapacity)
+    cluster.scheduler == Scheduler::Fair
+        && !cluster.settings.file_read
+        && binding(idle).any(|limit| limit.id == LimitId::QueueMaxCapacity)
 }
 
 fn binding(prediction: &Prediction) -> impl Iterator<Item = &Limit> {
@@ -139,7 +146,10 @@ fn binding(prediction: &Prediction) -> impl Iterator<Item = &Limit> {
 
 /// Whether it is only today's nodes that are too small. Those that join may be larger.
 fn outgrows_nodes(prediction: &Prediction) -> bool {
-    binding(prediction).any(|limit| limit.id == LimitId::NodesTooSmall || matches!(limit.basis, Basis::Refused(Refusal::OverMaximum { by_largest_node: true, .. })))
+    binding(prediction).any(|limit| {
+        limit.id == LimitId::NodesTooSmall
+            || matches!(limit.basis, Basis::Refused(Refusal::OverMaximum { by_largest_node: true, .. }))
+    })
 }
 
 /// The fewest empty nodes with which the job is sure to fit; failing that, likely to.

@@ -178,8 +178,12 @@ fn span(cluster: &Cluster, rivals: &Rivals, job: &Job, placed: Placed) -> Predic
     }
     if placed.others.len() > MOST_DESTINATIONS {
         let view = View::new(cluster, Guess::all(calculator, Lean::Best));
-        let room = cluster.pools.iter().map(|pool| view.math.how_many(likely.worker, pool.free).saturating_mul(pool.nodes));
-        widen(Unknown::Placement, Spread { worst: (Fate::Waits, 0), best: (Fate::Starts, room.fold(0, u64::saturating_add)) });
+        let room =
+            cluster.pools.iter().map(|pool| view.math.how_many(likely.worker, pool.free).saturating_mul(pool.nodes));
+        widen(
+            Unknown::Placement,
+            Spread { worst: (Fate::Waits, 0), best: (Fate::Starts, room.fold(0, u64::saturating_add)) },
+        );
     }
     for destination in placed.others.iter().filter(|_| placed.others.len() <= MOST_DESTINATIONS) {
         let elsewhere = Scene::new(cluster, Some(rivals), destination, job);

@@ -109,9 +109,19 @@ fn unseen_limit(view: &View, claim: &Claim) -> Option<Limit> {
     }
     if !cluster.apps_complete && lean == Lean::Worst {
         // Applications that are not listed may be this user's, and held or counted against their limit.
-        let waits_unlisted = cluster.queues.iter().map(|queue| queue.held_apps + if cluster.scheduler == Scheduler::Fair { queue.pending_apps } else { 0 }).sum::<u64>()
-            > cluster.apps.iter().filter(|app| app.is_held() || (cluster.scheduler == Scheduler::Fair && app.wait.is_some())).count() as u64;
-        let uncounted = cluster.scheduler == Scheduler::Fair && cluster.apps.iter().all(|app| app.unseen) && user_limit(view, claim).is_some();
+        let waits_unlisted = cluster
+            .queues
+            .iter()
+            .map(|queue| queue.held_apps + if cluster.scheduler == Scheduler::Fair { queue.pending_apps } else { 0 })
+            .sum::<u64>()
+            > cluster
+                .apps
+                .iter()
+                .filter(|app| app.is_held() || (cluster.scheduler == Scheduler::Fair && app.wait.is_some()))
+                .count() as u64;
+        let uncounted = cluster.scheduler == Scheduler::Fair
+            && cluster.apps.iter().all(|app| app.unseen)
+            && user_limit(view, claim).is_some();
         if waits_unlisted || uncounted {
             return Some(by_user(false));
         }

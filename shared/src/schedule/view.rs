@@ -53,7 +53,8 @@ impl<'a> Claim<'a> {
 
 impl<'a> View<'a> {
     pub fn new(cluster: &'a Cluster, guess: Guess) -> Self {
-        let mut totals: BTreeMap<_, _> = cluster.draining.iter().map(|(partition, held)| (partition.as_str(), *held)).collect();
+        let mut totals: BTreeMap<_, _> =
+            cluster.draining.iter().map(|(partition, held)| (partition.as_str(), *held)).collect();
         for pool in &cluster.pools {
             *totals.entry(&pool.partition).or_default() += pool.total.times(pool.nodes);
         }

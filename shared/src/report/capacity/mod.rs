@@ -117,7 +117,9 @@ impl CapacityReport {
                 label: label(&survey.partition),
                 labels: cluster.labels.iter().map(|label| label.name.clone()).collect(),
                 total: size(survey.total),
-                used: size(survey.total - cluster.pools_in(&survey.partition).map(|pool| pool.free.times(pool.nodes)).sum()),
+                used: size(
+                    survey.total - cluster.pools_in(&survey.partition).map(|pool| pool.free.times(pool.nodes)).sum(),
+                ),
                 free: size(survey.free),
                 reserved: size(survey.reserved),
                 nodes: in_partition().count(),

@@ -40,7 +40,10 @@ impl Sentences<'_> {
                 if count > 1 { "All " } else { "" },
                 ranged(now.workers)
             ),
-            Verdict::Maybe if now.queue.is_none() => format!("Name a queue: unless a placement rule that cannot be read gives it one, YARN would refuse this job {whose}: {}", why()),
+            Verdict::Maybe if now.queue.is_none() => format!(
+                "Name a queue: unless a placement rule that cannot be read gives it one, YARN would refuse this job {whose}: {}",
+                why()
+            ),
             Verdict::Maybe => format!(
                 "Maybe: {containers} may or may not start now {whose}; expect {expected}, at worst {low}, at best {high}."
             ),
@@ -50,7 +53,9 @@ impl Sentences<'_> {
                 format!("The job would most likely wait {whose}; at best it gets {high} of {containers}.")
             }
             Verdict::Waits => format!("The job would wait {whose}: its AM cannot start now."),
-            Verdict::Refused => format!("YARN would {}refuse this job {whose}: {}", if high > 0 { "most likely " } else { "" }, why()),
+            Verdict::Refused => {
+                format!("YARN would {}refuse this job {whose}: {}", if high > 0 { "most likely " } else { "" }, why())
+            }
         }
     }
 
@@ -101,7 +106,9 @@ impl Sentences<'_> {
             (Outlook::Wait | Outlook::Grow, _) => {
                 "It fits once other apps have ended and the cluster has grown.".into()
             }
-            (Outlook::Uncertain, _) if self.fit.lacks_nodes => format!("It needs nodes that are not in service: on the idle cluster as it is, {}.", when_idle()),
+            (Outlook::Uncertain, _) if self.fit.lacks_nodes => {
+                format!("It needs nodes that are not in service: on the idle cluster as it is, {}.", when_idle())
+            }
             (Outlook::Uncertain, _) if self.options.elastic && idle.verdict != Verdict::Maybe => {
                 format!("More nodes like today's may not help: on the idle cluster {}.", when_idle())
             }

@@ -175,7 +175,11 @@ fn standing(snapshot: &Snapshot, job: &Job, fit: &Fit) -> Vec<(&'static str, Str
         all.push(("new-queue", "Undeclared queues have no default maximum.".into(), conf));
     }
     if fit.growth.is_some() && cluster.scheduler == Scheduler::Fair && !cluster.settings.file_read {
-        all.push(("maximum", "No maxResources lies just above today's size, where it would not show.".into(), conf_flag(snapshot)));
+        all.push((
+            "maximum",
+            "No maxResources lies just above today's size, where it would not show.".into(),
+            conf_flag(snapshot),
+        ));
     }
     if cluster.settings.acls_enabled {
         all.push(("acls", format!("{user} may submit to the queue: ACLs are on, and were not checked."), None));

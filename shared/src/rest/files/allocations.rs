@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{amounts, file_name, mismatch, open, placement_policy};
 use crate::error::{Error, Result};
-use crate::model::{AutoCreation, Cluster, Estimate, FileUse, MEMORY, NO_LABEL, Origin, Queue, Resources, Template, UNLIMITED};
+use crate::model::{
+    AutoCreation, Cluster, Estimate, FileUse, MEMORY, NO_LABEL, Origin, Queue, Resources, Template, UNLIMITED,
+};
 use crate::rest::settings::Conf;
 use crate::rest::{fair, wire};
 use crate::source::{Element, Source};
@@ -59,7 +61,8 @@ fn stale_limit(cluster: &Cluster, root: &Element, declared: &BTreeMap<String, &E
     let steady = |queue: &Queue| queue.fair.steady_share[MEMORY];
     let is_unclipped = |queue: &&Queue| {
         let share = queue.share(NO_LABEL);
-        share.guarantee.is_some_and(|least| steady(queue) > least[MEMORY]) && share.maximum.is_some_and(|most| steady(queue) < most[MEMORY])
+        share.guarantee.is_some_and(|least| steady(queue) > least[MEMORY])
+            && share.maximum.is_some_and(|most| steady(queue) < most[MEMORY])
     };
     let differing = |queue: &Queue| {
         let parent = &cluster.queues[queue.parent?];
@@ -78,10 +81,18 @@ fn stale_limit(cluster: &Cluster, root: &Element, declared: &BTreeMap<String, &E
             (is_unclipped(&queue) && siblings.next().is_some_and(out_of_proportion)).then_some("the weight")
         }
     };
-    cluster.queues.iter().find_map(|queue| Some(format!("is out of date: {} of {} is not the cluster's", differing(queue)?, queue.path)))
+    cluster
+        .queues
+        .iter()
+        .find_map(|queue| Some(format!("is out of date: {} of {} is not the cluster's", differing(queue)?, queue.path)))
 }
 
-fn max_resources<'a>(cluster: &Cluster, queue: &Queue, root: &'a Element, declared: &BTreeMap<String, &'a Element>) -> Option<&'a str> {
+fn max_resources<'a>(
+    cluster: &Cluster,
+    queue: &Queue,
+    root: &'a Element,
+    declared: &BTreeMap<String, &'a Element>,
+) -> Option<&'a str> {
     let inherited = || declared.get(&cluster.queues[queue.parent?].path)?.text_of("maxChildResources");
     let own = declared.get(&queue.path).map_or_else(inherited, |own| own.text_of("maxResources"));
     own.or(root.text_of("queueMaxResourcesDefault").filter(|_| queue.parent.is_some()))
@@ -105,9 +116,14 @@ fn apply(cluster: &mut Cluster, root: &Element, declared: &BTreeMap<String, &Ele
         // The reply clips a maximum to the cluster, and does not tell an amount from a percentage.
         let share = queue.share_mut(NO_LABEL);
         match (written.map(maximum), share.maximum) {
-            (Some(Some(amount)), Some(shown)) => share.fixed_maximum = Some(Resources::from_fn(|kind| if shown[kind] < total[kind] { shown[kind] } else { amount[kind].max(shown[kind]) })),
+            (Some(Some(amount)), Some(shown)) => {
+                share.fixed_maximum = Some(Resources::from_fn(|kind| {
+                    if shown[kind] < total[kind] { shown[kind] } else { amount[kind].max(shown[kind]) }
+                }))
+            }
             (Some(None), Some(shown)) if total[MEMORY] > 0 => {
-                (share.fixed_maximum, share.maximum_fraction) = (Some(Resources::UNLIMITED), shown[MEMORY] as f32 / total[MEMORY] as f32);
+                (share.fixed_maximum, share.maximum_fraction) =
+                    (Some(Resources::UNLIMITED), shown[MEMORY] as f32 / total[MEMORY] as f32);
             }
             _ => {}
         }

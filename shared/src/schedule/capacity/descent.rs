@@ -27,9 +27,18 @@ pub struct Waiting<'a> {
 pub fn waiting_requests<'a>(view: &View<'a>, claim: &Claim, most: Resources) -> Vec<Waiting<'a>> {
     let (cluster, others_count) = (view.cluster, view.cluster.rules.queue_limit_per_resource);
     let is_rival = |&(position, app): &(usize, &App)| {
-        !app.asks.is_empty() && app.is_served() && !app.unseen && Some(position) != claim.app && (others_count || app.queue == claim.queue)
+        !app.asks.is_empty()
+            && app.is_served()
+            && !app.unseen
+            && Some(position) != claim.app
+            && (others_count || app.queue == claim.queue)
     };
-    let asks = cluster.apps.iter().enumerate().filter(is_rival).flat_map(|(position, app)| app.asks.iter().map(move |ask| (position, app, ask)));
+    let asks = cluster
+        .apps
+        .iter()
+        .enumerate()
+        .filter(is_rival)
+        .flat_map(|(position, app)| app.asks.iter().map(move |ask| (position, app, ask)));
     let asks: Vec<_> = asks.filter(|(_, _, ask)| ask.partition == claim.partition).collect();
     if asks.is_empty() {
         return Vec::new();
@@ -41,9 +50,14 @@ pub fn waiting_requests<'a>(view: &View<'a>, claim: &Claim, most: Resources) -> 
         headrooms.push(queue.parent.map_or(own, |parent| own.each_min(headrooms[parent] - view.math.step)));
     }
     // What stuck requests withhold is less than their sizes, and may leave others stuck in turn.
-    let lacking = |margin: Resources| asks.iter().filter(|(_, app, ask)| !view.math.fits(ask.size + margin, headrooms[app.queue])).collect::<Vec<_>>();
+    let lacking = |margin: Resources| {
+        asks.iter().filter(|(_, app, ask)| !view.math.fits(ask.size + margin, headrooms[app.queue])).collect::<Vec<_>>()
+    };
     let margin = lacking(Resources::NONE).iter().fold(Resources::NONE, |margin, (_, _, ask)| margin.each_max(ask.size));
-    let mut waiting: Vec<_> = lacking(margin).into_iter().map(|&(position, app, ask)| Waiting { claim: Claim::of(position, app, ask), app }).collect();
+    let mut waiting: Vec<_> = lacking(margin)
+        .into_iter()
+        .map(|&(position, app, ask)| Waiting { claim: Claim::of(position, app, ask), app })
+        .collect();
     waiting.sort_by_key(|other| other.claim.queue);
     waiting
 }
@@ -211,7 +225,7 @@ impl Descent<'_> {
         let mut earlier: Vec<_> =
             asking.filter(|&other| child.is_none_or(|child| self.is_served_before(other, child))).collect();
         // Fullness is never negative, so its bits sort as it does.
-earlier.sort_by_cached_key(|&other| self.fullness(other).to_bits());
+        earlier.sort_by_cached_key(|&other| self.fullness(other).to_bits());
         for other in earlier {
             let own_limit = self.handed_down(other, limit - withheld);
             if view.math.compare(self.used(other), own_limit, view.grand_total).is_ge() {

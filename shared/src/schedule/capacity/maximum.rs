@@ -9,7 +9,7 @@ use crate::schedule::view::{Claim, View};
 /// From the root down, so that of queues that inherit one maximum the one that sets it comes first.
 /// Also the requests that may get in the way.
 pub fn limits<'a>(view: &View<'a>, claim: &Claim) -> (Vec<Limit>, Vec<Waiting<'a>>) {
-if claim.borrowed {
+    if claim.borrowed {
         // A borrower may use the whole partition, whatever its queue's share of it.
         return (vec![level(view, claim, ROOT)], Vec::new());
     }
@@ -18,7 +18,7 @@ if claim.borrowed {
     };
     let unhindered = count(&[]);
     let waiting = waiting_requests(view, claim, claim.after(unhindered));
-let allows = if waiting.is_empty() || unhindered == 0 { unhindered } else { count(&waiting) };
+    let allows = if waiting.is_empty() || unhindered == 0 { unhindered } else { count(&waiting) };
 
     let mut levels: Vec<_> = view.cluster.lineage(claim.queue).map(|queue| level(view, claim, queue)).collect();
     levels.reverse();

@@ -15,8 +15,8 @@ pub use am_limit::am_limits;
 
 pub fn limits(view: &View, claim: &Claim, room: &Room) -> Vec<Limit> {
     let (maximums, waiting) = maximum::limits(view, claim);
-let mut limits = [vec![user_limit::limit(view, claim)], maximums].concat();
-let stall = stall::limit(view, claim, &waiting, room, &limits);
+    let mut limits = [vec![user_limit::limit(view, claim)], maximums].concat();
+    let stall = stall::limit(view, claim, &waiting, room, &limits);
 
     // A maximum that is only its parent's says nothing new, unless it is what stops the job.
     let (least, room) = (limits.iter().map(|limit| limit.allows).min(), room.containers());

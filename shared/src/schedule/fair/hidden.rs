@@ -23,7 +23,9 @@ pub fn infer(cluster: &mut Cluster) {
         let (queue, inferred) = (&cluster.queues[leaf], am_share(&view, leaf));
         // The last AM limit is the scheduler's own word, and beats a file that may be stale.
         let was_tested = queue.share(NO_LABEL).am_limit.is_some_and(|limit| !limit.is_none());
-        let agrees = |stated: &Estimate<f32>| !was_tested || (inferred.worst - 0.01..=inferred.best + 0.01).contains(&stated.likely);
+        let agrees = |stated: &Estimate<f32>| {
+            !was_tested || (inferred.worst - 0.01..=inferred.best + 0.01).contains(&stated.likely)
+        };
         queue.fair.am_share.filter(agrees).unwrap_or(inferred)
     };
     let shares: Vec<_> = cluster.leaves().map(|leaf| (leaf, settled(leaf))).collect();

@@ -105,7 +105,7 @@ impl Knob {
             }
             Self::MaxAmount(id) => {
                 let maximum = queue(id).share(NO_LABEL).maximum?;
-let is_limited = maximum.each_max(cluster.total(NO_LABEL)) != maximum;
+                let is_limited = maximum.each_max(cluster.total(NO_LABEL)) != maximum;
                 let steps =
                     cluster.total(NO_LABEL).zip(subject.size, |total, size| if size > 0 { total / size } else { 0 });
                 (is_limited && *id != ROOT).then(|| 1..=steps.values().iter().copied().max().unwrap_or(0) as u64)?
@@ -145,7 +145,9 @@ let is_limited = maximum.each_max(cluster.total(NO_LABEL)) != maximum;
                     (new / cluster.queues[*id].share(partition).maximum_fraction, cluster.total(partition));
                 for below in subtree(cluster, *id) {
                     let share = cluster.queues[below].share_mut(partition);
-                    share.maximum_fraction = if below == *id { new } else { share.maximum_fraction * growth };
+                    // A hair less, since the scheduler multiplies in another order and then rounds down.
+                    share.maximum_fraction =
+                        if below == *id { new } else { share.maximum_fraction * growth } * (1.0 - 1e-6);
                     let scaled = total.scale(f64::from(share.maximum_fraction));
                     share.maximum = share.maximum.map(|old| if share.fixed_maximum.is_some() { old } else { scaled });
                 }
