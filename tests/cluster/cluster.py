@@ -217,7 +217,16 @@ class Cluster:
         """Submits the job and asks for `count` workers. The ID is empty when the submission is refused."""
         app = ""
         try:
-            app = self.call("submit", job.user, job.queue or "default", job.name, job.am, job.label, job.am_label, int(job.registers))
+            app = self.call(
+                "submit",
+                job.user,
+                job.queue or "default",
+                job.name,
+                job.am,
+                job.label,
+                job.am_label,
+                int(job.registers),
+            )
             self.apps.append(app)
             self.settle()
             if self.status(app)["state"] == "RUNNING" and count:

@@ -41,7 +41,7 @@ def start(cluster: Cluster, pause: float = 0) -> None:
     cluster.end_all()
     for job in [
         Job("bob", "etl", Size(4096), 20, Size(2048), name="orders-hourly"),
-        Job("dave", "default", Size(12288, 2), 17, Size(2048), name="backfill-2019"),
+        Job("dave", "default", Size(12288, 2), 15, Size(2048), name="backfill-2019"),
         Job("carol", "ml", Size(32768, 4, 1), 5, Size(4096), name="train-ranker"),
         Job("dave", "adhoc", Size(2048), 1, Size(6144), name="notebook"),
         Job("alice", "adhoc", Size(2048), 2, Size(2048), name="explore-clicks"),

@@ -55,7 +55,8 @@ def with_settings(config: Config, settings: dict[str, str]) -> Config:
     for name, value in settings.items():
         if in_allocations := re.fullmatch(r"(queue|user)\[(.*)\]\.(\w+)", name):
             kind, path, tag = in_allocations.groups()
-            element = allocations
+            spelled_out = allocations.find("queue[@name='root']") if kind == "queue" else None
+            element = allocations if spelled_out is None else spelled_out
             for part in path.split(".")[1:] if kind == "queue" else [path]:
                 element = child(element, kind, part)
             child(element, tag).text = value

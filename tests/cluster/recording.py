@@ -35,7 +35,7 @@ def trim_conf(body: str) -> str:
 
 def answered(cluster: Cluster, paths: dict[str, str]) -> dict[str, str]:
     """By request. One that the release does not answer is left out."""
-    answers = {name: cluster.get(path) for name, path in paths.items()}
+    answers = {name: cluster.get(f"{path}{'&' if '?' in path else '?'}user.name=alice") for name, path in paths.items()}
     return {name: reply["body"] for name, reply in answers.items() if reply["status"] == 200}
 
 

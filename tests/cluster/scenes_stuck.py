@@ -66,6 +66,17 @@ def am_share_spent(s: Stage) -> Stuck:
     return until_stuck(s, USERS, s.rng.choice([2048, 3072]))
 
 
+@stuck("queue.am-limit", "capacity fair")
+def am_share_spent_by_hidden_apps(s: Stage) -> Stuck:
+    s.site.update({"yarn.acl.enable": "true", "yarn.admin.acl": "yarn"})
+    s.site["yarn.webapp.filter-entity-list-by-user"] = s.rng.choice(["true", "false"])
+    s.capacity.update({"root.acl_administer_queue": " ", "root.teams.etl.maximum-am-resource-percent": 0.05})
+    s.fair.update({"etl": "<maxAMShare>0.05</maxAMShare>", "root": "<aclAdministerApps> </aclAdministerApps>"})
+    s.start(loaded=False)
+    s.cluster.call("kill", until_stuck(s, USERS[1:], 2048).app)
+    return submit(s, Size(1024), 0, 2048)
+
+
 @stuck("user.am-limit", "capacity")
 def user_am_share_spent(s: Stage) -> Stuck:
     s.capacity.update({"root.teams.etl.maximum-am-resource-percent": 0.2, "root.teams.etl.user-limit-factor": 1})

@@ -37,7 +37,7 @@ class Stage:
             "root.queues": "default,teams", "root.default.capacity": 60, "root.teams.capacity": 40,
             "root.teams.queues": "etl,adhoc", "root.teams.etl.capacity": 75, "root.teams.adhoc.capacity": 25,
         }  # fmt: skip
-        self.fair = {"top": "", "teams": "", "etl": ""}
+        self.fair = {"top": "", "root": "", "teams": "", "etl": ""}
         self.config = Config(scheduler, self.site, self.capacity)
 
     def at_least(self, major: int, minor: int) -> bool:
@@ -49,7 +49,10 @@ class Stage:
 
     def write(self) -> Config:
         teams = f'{self.fair["teams"]}<queue name="etl">{self.fair["etl"]}</queue><queue name="adhoc"/>'
-        self.config.allocations = f'<queue name="default"/><queue name="teams">{teams}</queue>{self.fair["top"]}'
+        queues = f'<queue name="default"/><queue name="teams">{teams}</queue>'
+        if self.fair["root"]:
+            queues = f'<queue name="root">{self.fair["root"]}{queues}</queue>'
+        self.config.allocations = queues + self.fair["top"]
         return self.config
 
     def start(self, nodes: int | None = None, loaded: bool = True) -> None:

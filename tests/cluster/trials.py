@@ -27,7 +27,13 @@ class Trial:
 
 def scene_trial(release: str, scene: Scene, seed: int) -> Trial:
     name = f"{release}-{scene.scheduler}-{scene.build.__name__}-{seed}"
-    return Trial(name, lambda cluster: scene.build(Stage(cluster, scene.scheduler, random.Random(name))), True, False, scene.has_fixes)
+    return Trial(
+        name,
+        lambda cluster: scene.build(Stage(cluster, scene.scheduler, random.Random(name))),
+        True,
+        False,
+        scene.has_fixes,
+    )
 
 
 def random_trial(release: str, scheduler: str, seed: int, kind: str = "random") -> Trial:

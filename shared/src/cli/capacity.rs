@@ -6,8 +6,8 @@ use clap::Parser;
 
 use super::common::CommonFlags;
 use super::values::{self, Size};
-use crate::model::{Caller, NO_LABEL};
-use crate::schedule::{Job, Severity};
+use crate::model::{NO_LABEL, Snapshot};
+use crate::schedule::{Job, Severity, neutral_memory};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -75,10 +75,11 @@ impl CapacityFlags {
         self.fail_on.or((self.check || self.common.quiet).then_some(Severity::Error))
     }
 
-    /// The job that each queue is asked about: the default AM, and containers of `--mem` or else of 1 GiB.
-    pub(crate) fn job(&self, owner: Caller) -> Job {
-        let label = Some(self.label.clone().unwrap_or(NO_LABEL.to_owned()));
-        let memory_mb = self.mem.as_ref().map_or(1024, |size| size.mb);
+    /// The job that each queue is asked about: the default AM, and containers of `--mem`.
+    pub(crate) fn job(&self, snapshot: &Snapshot) -> Job {
+        let partition = self.label.as_deref().unwrap_or(NO_LABEL);
+        let memory_mb = self.mem.as_ref().map_or_else(|| neutral_memory(&snapshot.cluster, partition), |size| size.mb);
+        let (owner, label) = (snapshot.caller.clone(), Some(partition.to_owned()));
         Job {
             owner,
             count: 1,

@@ -72,7 +72,7 @@ fn survey(flags: &CapacityFlags, console: &Console, ignored: &[LimitId]) -> Resu
     let short: Vec<_> = (0..cluster.apps.len()).filter(|&position| is_picked(&cluster.apps[position])).collect();
     let diagnoses = diagnose_all(source.as_ref(), &mut snapshot, &short, false);
 
-    let job = flags.job(snapshot.caller.clone());
+    let job = flags.job(&snapshot);
     let survey = schedule::survey(&snapshot.cluster, &snapshot.nodes, top, &job);
     let mut findings = schedule::findings(&snapshot.cluster, &snapshot.nodes, &survey, &diagnoses);
     findings.retain(|finding| !ignored.contains(&finding.id));

@@ -92,6 +92,11 @@ impl App {
         !self.unseen && (!self.registered || !self.asks.is_empty())
     }
 
+    /// Whether the size of its containers is a guess.
+    pub fn is_vague(&self) -> bool {
+        self.unseen || (self.blanked && self.registered)
+    }
+
     /// Containers that run, besides the AM.
     pub fn workers(&self) -> u64 {
         self.containers.saturating_sub(u64::from(self.am != Some(Resources::NONE)))

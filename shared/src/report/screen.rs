@@ -9,6 +9,7 @@ use textwrap::core::display_width;
 use super::escape;
 
 const GAP: usize = 2;
+const FIELD_WIDTH: usize = 13;
 /// Keeps a unit on the line of its number.
 const GLUE: char = '\u{a0}';
 /// A column is not squeezed below this; the table overflows instead.
@@ -82,7 +83,7 @@ impl Screen {
 
     /// One of a list of paragraphs whose labels line up.
     pub fn field(&mut self, label: &str, tone: Tone, text: &str) {
-        self.labelled(&format!("{label:13}"), tone, text);
+        self.labelled(&format!("{label:FIELD_WIDTH$}"), tone, text);
     }
 
     pub fn paragraph(&mut self, tone: Tone, text: &str) {
@@ -95,9 +96,22 @@ impl Screen {
     pub fn labelled(&mut self, label: &str, tone: Tone, text: &str) {
         let indent = display_width(label) + 1;
         for (number, line) in wrap(&escape::terminal(text), self.width - indent, false).iter().enumerate() {
-            let lead = if number == 0 { paint(label, tone) + " " } else { " ".repeat(indent) };
+            // A word that is too long for its place, such as a property, moves left and stays whole.
+            let overflow = (indent + display_width(line)).saturating_sub(self.width);
+            let lead = if number == 0 && !label.trim().is_empty() {
+                paint(label, tone) + " "
+            } else {
+                " ".repeat(indent.saturating_sub(overflow))
+            };
             self.text += &format!("{lead}{line}\n");
         }
+    }
+
+    /// A line to copy, below a field. It is never broken.
+    pub fn command(&mut self, text: &str) {
+        let text = escape::terminal(text);
+        let indent = (FIELD_WIDTH + 3).min(self.width.saturating_sub(display_width(&text)));
+        self.text += &format!("{:indent$}{text}\n", "");
     }
 
     pub fn table(&mut self, columns: &[Column], rows: Vec<(Tone, Vec<String>)>) {

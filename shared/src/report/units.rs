@@ -48,11 +48,12 @@ pub fn age(age: Duration) -> String {
         .join(" ")
 }
 
-/// For a narrow column: GiB, with "T" from 10 TiB on.
+/// For a narrow column: GiB, or TiB with a "T".
 pub fn brief(mb: i64) -> String {
     match mb as f64 / 1024.0 {
         gib if gib < 10.0 => decimal((gib * 10.0).round() / 10.0),
-        gib if gib < 10_000.0 => format!("{gib:.0}"),
+        gib if gib < 1000.0 => format!("{gib:.0}"),
+        gib if gib < 10_000.0 => format!("{:.1}T", gib / 1024.0),
         gib => format!("{:.0}T", gib / 1024.0),
     }
 }

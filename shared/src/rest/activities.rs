@@ -38,6 +38,16 @@ pub fn trace(source: &dyn Source, snapshot: &Snapshot, apps: &[AppId]) -> Vec<Tr
             trace: Trace::default(),
         };
         replies.iter().flatten().for_each(|reply| walk.visit(reply, "", None));
+        // What the scheduler says on another partition's nodes is beside the point.
+        let is_elsewhere = |id: &String| {
+            snapshot.nodes.iter().any(|node| {
+                node.id == *id && app.is_some_and(|app| app.asks.iter().all(|ask| ask.partition != node.partition))
+            })
+        };
+        walk.trace.remarks.retain(|_, nodes| {
+            nodes.retain(|node| !is_elsewhere(node));
+            !nodes.is_empty()
+        });
         Trace { nodes_asked: nodes.len(), ..walk.trace }
     };
     apps.iter().map(trace_of).collect()

@@ -97,7 +97,19 @@ impl WireApp {
     fn to_model(&self, cluster: &Cluster, queue: QueueId) -> App {
         let types = &cluster.types;
         let usages = || self.resource_info.0.iter().filter(|_| cluster.scheduler == Scheduler::Capacity);
-        let asks = self.asks(cluster);
+        let (blanked, mut asks) = (self.started_time == 0, self.asks(cluster));
+        if blanked {
+            // The sum of its requests still shows, though not their size. An AM's is one container.
+            for usage in usages().filter(|usage| usage.pending.memory > 0) {
+                let size = if self.state == "ACCEPTED" {
+                    usage.pending.to_model(types)
+                } else {
+                    cluster.settings.minimum.likely.each_max(Resources::new(1, 1))
+                };
+                let count = wire::count(usage.pending.memory / size[MEMORY]).max(1);
+                asks.push(Ask { partition: usage.partition_name.clone(), size, count, places: Vec::new() });
+            }
+        }
         // Only memory and vcores are shown as reserved. The other resources follow from the request.
         let reserved = match &asks[..] {
             [only] => only.size.times(wire::count(self.reserved_mb / only.size[MEMORY])),
@@ -136,7 +148,7 @@ impl WireApp {
             wait: waits.then(|| wait(&self.diagnostics)),
             asks,
             blacklist: Vec::new(),
-            blanked: self.started_time == 0,
+            blanked,
             unseen: false,
         }
     }

@@ -89,7 +89,7 @@ pub struct Usage {
     pub partition_name: String,
     pub used: Amount,
     reserved: Amount,
-    pending: Amount,
+    pub pending: Amount,
     pub am_used: Amount,
     am_limit: Option<Amount>,
 }

@@ -16,10 +16,21 @@ pub fn absent_app(source: &dyn Source, snapshot: &Snapshot, ids: &[AppId]) -> Ve
         app: WireApp,
     }
     in_parallel(ids, |&id| match read::<Reply>(source, Request::App(id)) {
-        Ok(reply) => Ok(reply.app.into_outcome()),
+        Ok(reply) => unless_unlisted(reply.app.into_outcome()),
         Err(error) if error.is_absent => Err(unknown(snapshot, id)),
         Err(error) => Err(error),
     })
+}
+
+fn unless_unlisted(outcome: Outcome) -> Result<Outcome> {
+    if outcome.state != "ACCEPTED" && outcome.state != "RUNNING" {
+        return Ok(outcome);
+    }
+    let message = format!(
+        "{} is {} but was not in the list: it is hidden from this user, or began a moment ago",
+        outcome.id, outcome.state
+    );
+    Err(Error::new(message).help(format!("ask again, or as its owner with --user {}", outcome.user)))
 }
 
 fn unknown(snapshot: &Snapshot, id: AppId) -> Error {

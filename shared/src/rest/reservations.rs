@@ -59,8 +59,10 @@ pub fn fill(cluster: &mut Cluster, metrics: Option<Metrics>) {
 
 /// The sizes that are being asked for and that could be among `reserved`.
 fn open_sizes(cluster: &Cluster, leaf: Option<QueueId>, partition: &str, reserved: Resources) -> Vec<Resources> {
-    let apps =
-        cluster.apps.iter().filter(|app| !app.unseen && app.is_served() && leaf.is_none_or(|leaf| app.queue == leaf));
+    let apps = cluster
+        .apps
+        .iter()
+        .filter(|app| !app.is_vague() && app.is_served() && leaf.is_none_or(|leaf| app.queue == leaf));
     let asks = apps.flat_map(|app| &app.asks).filter(|ask| ask.partition == partition);
     asks.map(|ask| ask.size).filter(|size| size[MEMORY] <= reserved[MEMORY]).collect()
 }

@@ -41,4 +41,4 @@ pub use outlook::{Fit, Outlook, fit};
 pub use placement::queue_named;
 pub use predict::{Prediction, Range, Verdict};
 pub use run::{Check, Stage};
-pub use survey::{Evidence, Finding, QueueState, Severity, Survey, findings, survey};
+pub use survey::{Evidence, Finding, QueueState, Severity, Survey, findings, neutral_memory, survey};

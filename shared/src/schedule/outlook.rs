@@ -8,7 +8,7 @@ use super::job::Job;
 use super::limit::{Basis, Limit, LimitId, Refusal};
 use super::math::first_true;
 use super::placement::place;
-use super::predict::{Prediction, Scene, Verdict, predict};
+use super::predict::{Prediction, Predictor, Scene, Verdict, predict};
 use super::preemption::{Reclaim, reclaim};
 use super::running::running_apps_of;
 use super::view::View;
@@ -74,7 +74,8 @@ pub struct Totals {
 }
 
 pub fn fit(cluster: &Cluster, nodes: &[Node], job: &Job, elastic: bool) -> Fit {
-    let now = predict(cluster, job);
+    let predictor = Predictor::new(cluster);
+    let now = predictor.predict_with_doubts(job);
     let idle_cluster = changes::idle(cluster);
     let idle = predict(&idle_cluster, job);
     let short = now.verdict != Verdict::Fits;
@@ -107,7 +108,7 @@ pub fn fit(cluster: &Cluster, nodes: &[Node], job: &Job, elastic: bool) -> Fit {
         used: view.used(leaf, &run.partition),
     });
     Fit {
-        fixes: if short { fixes::for_job(cluster, job, &now) } else { Vec::new() },
+        fixes: if short { fixes::for_job(&predictor, job, &now) } else { Vec::new() },
         reclaim: leaf.filter(|_| now.verdict != Verdict::Refused).and_then(|leaf| reclaim(&view, leaf, run)),
         room_by_node: run.room_by_node(&view, nodes),
         running_apps: running_apps_of(cluster, &job.owner.user),

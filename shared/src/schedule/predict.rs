@@ -123,7 +123,12 @@ impl<'a> Predictor<'a> {
     }
 
     pub fn predict(&self, job: &Job) -> Prediction {
-        span(self.cluster, &self.rivals, job, place(self.cluster, job))
+        span(self.cluster, &self.rivals, job, place(self.cluster, job), false)
+    }
+
+    /// Also finds out which hidden things widen the range, at many times the cost.
+    pub fn predict_with_doubts(&self, job: &Job) -> Prediction {
+        span(self.cluster, &self.rivals, job, place(self.cluster, job), true)
     }
 
     /// Whatever the placement rules say.
@@ -133,6 +138,7 @@ impl<'a> Predictor<'a> {
             &self.rivals,
             job,
             Placed { likely: Destination::Queue(leaf), others: Vec::new(), route: Route::default() },
+            false,
         )
     }
 
@@ -143,7 +149,7 @@ impl<'a> Predictor<'a> {
     }
 }
 
-fn span(cluster: &Cluster, rivals: &Rivals, job: &Job, placed: Placed) -> Prediction {
+fn span(cluster: &Cluster, rivals: &Rivals, job: &Job, placed: Placed, with_doubts: bool) -> Prediction {
     let calculator = cluster.calculator();
     let other_calculator = cluster.settings.calculator.is_none().then_some(Calculator::Dominant);
     let scene = Scene::new(cluster, Some(rivals), &placed.likely, job);
@@ -155,7 +161,7 @@ fn span(cluster: &Cluster, rivals: &Rivals, job: &Job, placed: Placed) -> Predic
     let together = point.join(Spread::of(&worst)).join(Spread::of(&scene.run(Guess::all(calculator, Lean::Best))));
     let mut spread = together;
     let mut doubts = BTreeSet::new();
-    if spread != point {
+    if with_doubts && spread != point {
         for unknown in Unknown::LEANING {
             let alone = Spread::over(&scene, |lean| Guess::only(calculator, unknown, lean));
             // Some things matter only together with another, so each is also taken out of the extremes.
@@ -163,7 +169,6 @@ fn span(cluster: &Cluster, rivals: &Rivals, job: &Job, placed: Placed) -> Predic
             if alone != point || without.join(point) != together {
                 doubts.insert(unknown);
             }
-            spread = spread.join(alone);
         }
     }
     let own = spread;

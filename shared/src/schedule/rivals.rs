@@ -1,10 +1,12 @@
 //! Requests that are open already, and that the scheduler is about to grant.
 
+use std::collections::BTreeSet;
+
 use super::changes;
 use super::guess::{Guess, Unknown};
 use super::math::Math;
 use super::nodes::Room;
-use super::view::{Claim, View};
+use super::view::{CROWD, Claim, View};
 use crate::model::{Ask, Cluster, Lean, Pool, Reservation, Scheduler, Wait};
 
 /// The cluster as the job would find it under each lean. Most likely, open requests go first. At
@@ -35,25 +37,38 @@ impl Rivals {
 fn served(cluster: &Cluster, goes_first: &dyn Fn(usize) -> bool, at_worst: bool) -> Option<Cluster> {
     // A request that is still open is more likely to be held by a reservation than to be free.
     let guess = Guess::only(cluster.calculator(), Unknown::ReservedNodes, Lean::Worst);
+    let is_crowded = cluster.apps.iter().filter(|app| !app.asks.is_empty()).count() > CROWD;
+    let unchanged = View::new(cluster, guess).roughly(is_crowded);
     let mut changed: Option<Cluster> = None;
-    for (position, app) in cluster
-        .apps
-        .iter()
-        .enumerate()
-        .filter(|&(position, app)| goes_first(position) && app.is_served() && (at_worst || !app.unseen))
+    // Room only shrinks, so a size that found none will find none again.
+    let mut without_room = BTreeSet::new();
+    let apps = cluster.apps.iter().enumerate();
+    for (position, app) in
+        apps.filter(|&(position, app)| goes_first(position) && app.is_served() && (at_worst || !app.is_vague()))
     {
-        for (number, ask) in app
-            .asks
-            .iter()
-            .enumerate()
-            .filter(|(_, ask)| at_worst || (ask.places.is_empty() && app.blacklist.is_empty()))
-        {
-            let view = View::new(changed.as_ref().unwrap_or(cluster), guess);
+        let asks = app.asks.iter().enumerate();
+        for (number, ask) in asks.filter(|(_, ask)| at_worst || (ask.places.is_empty() && app.blacklist.is_empty())) {
+            let view = unchanged.of(changed.as_ref().unwrap_or(cluster));
             let (math, claim) = (view.math, Claim::of(position, app, ask));
+            // Most open requests are held by their queue, which is far quicker to see than the nodes.
+            let is_held = || {
+                view.queue_limits(
+                    &Claim { wanted: 0, ..claim },
+                    &Room::among(&view, &ask.partition, ask.size, Some(&[])),
+                )
+                .iter()
+                .any(|limit| limit.allows == 0)
+            };
+            if without_room.contains(&(&ask.partition, ask.size)) || is_held() {
+                continue;
+            }
             let room = Room::new(&view, &ask.partition, ask.size);
             let fitting = room.containers().min(ask.count);
             let reserves = at_worst && cluster.scheduler == Scheduler::Capacity && fitting < ask.count;
             let reservable = if reserves { room.reservable() } else { 0 };
+            if fitting + reservable == 0 {
+                without_room.insert((&ask.partition, ask.size));
+            }
             let untested =
                 app.wait.is_some() && (cluster.scheduler == Scheduler::Fair || app.wait == Some(Wait::Unexplained));
             if fitting + reservable == 0 || (untested && view.am_gates(&claim).iter().any(|gate| gate.allows == 0)) {

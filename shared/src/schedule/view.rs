@@ -9,11 +9,16 @@ use super::nodes::Room;
 use super::{capacity, fair, running};
 use crate::model::{App, Ask, Cluster, Lean, NO_LABEL, Origin, Pool, QueueId, ROOT, Resources, Scheduler};
 
+/// With more open requests than this, how they hinder one another is only sampled.
+pub const CROWD: usize = 32;
+
 pub struct View<'a> {
     pub cluster: &'a Cluster,
     pub guess: Guess,
     pub math: Math,
-    totals: BTreeMap<&'a str, Resources>,
+    /// Whether to leave out how requests hinder one another, which costs the most and changes the least.
+    pub rough: bool,
+    totals: BTreeMap<String, Resources>,
     /// Of all partitions together.
     pub grand_total: Resources,
 }
@@ -53,14 +58,24 @@ impl<'a> Claim<'a> {
 
 impl<'a> View<'a> {
     pub fn new(cluster: &'a Cluster, guess: Guess) -> Self {
-        let mut totals: BTreeMap<_, _> =
-            cluster.draining.iter().map(|(partition, held)| (partition.as_str(), *held)).collect();
-        for pool in &cluster.pools {
-            *totals.entry(&pool.partition).or_default() += pool.total.times(pool.nodes);
+        let mut totals = cluster.draining.clone();
+        for pools in cluster.pools.chunk_by(|one, next| one.partition == next.partition) {
+            *totals.entry(pools[0].partition.clone()).or_default() +=
+                pools.iter().map(|pool| pool.total.times(pool.nodes)).sum();
         }
         let step = cluster.settings.minimum.pick(guess.lean(Unknown::Allocation));
         let math = Math { calculator: guess.calculator, step, types: cluster.types.count() };
-        Self { cluster, guess, math, grand_total: totals.values().copied().sum(), totals }
+        Self { cluster, guess, math, grand_total: totals.values().copied().sum(), totals, rough: false }
+    }
+
+    /// The same view of a cluster that differs only in what is booked.
+    pub fn of<'b>(&self, cluster: &'b Cluster) -> View<'b> {
+        let Self { guess, math, grand_total, rough, .. } = *self;
+        View { cluster, guess, math, grand_total, rough, totals: self.totals.clone() }
+    }
+
+    pub fn roughly(self, rough: bool) -> Self {
+        Self { rough, ..self }
     }
 
     pub fn total(&self, partition: &str) -> Resources {

@@ -94,7 +94,10 @@ impl FindingRow {
             if self.severity == Severity::Error { ("error  ", Tone::Bad) } else { ("warning", Tone::Doubt) };
         let likely = if self.certainty == "certain" { "" } else { " (likely)" };
         screen.labelled(label, tone, &format!("{}{likely}: {}.", self.id, self.message));
-        let details = self.applications.first().map(|id| format!(" For fixes: yarn-why {id}")).unwrap_or_default();
-        screen.labelled("       ", tone, &format!("{}{details}", self.advice));
+        screen.labelled("       ", tone, self.advice);
+        self.applications
+            .iter()
+            .take(1)
+            .for_each(|id| screen.labelled("       ", tone, &format!("For fixes: yarn-why {id}")));
     }
 }

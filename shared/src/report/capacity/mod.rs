@@ -102,9 +102,13 @@ impl CapacityReport {
         let (cluster, types) = (&snapshot.cluster, &snapshot.cluster.types);
         let size = |amount| Size::new(types, amount);
         let in_partition = || snapshot.nodes.iter().filter(|node| node.partition == survey.partition);
-        let offers = || survey.queues.iter().filter_map(|state| state.offer.as_ref());
-        let doubts: std::collections::BTreeSet<_> =
-            offers().flat_map(|offer| &offer.doubts).filter(|_| options.sized).collect();
+        let is_ranged = survey
+            .queues
+            .iter()
+            .filter_map(|state| state.offer.as_ref())
+            .any(|offer| offer.workers.low != offer.workers.high);
+        let range = "A range rests on something hidden; yarn-fit names it for one queue.";
+        let range = (options.sized && is_ranged).then(|| Assumption::standing("range", range.into(), None));
         let nodes = snapshot
             .nodes
             .iter()
@@ -135,11 +139,7 @@ impl CapacityReport {
                 .and_then(|state| Detail::new(snapshot, state, &survey.partition)),
             nodes: nodes.map(|(node, &fits)| NodeRow::new(node, options.sized.then_some(fits), types)).collect(),
             findings: findings.iter().map(|finding| FindingRow::new(finding, snapshot, survey)).collect(),
-            assumptions: doubts
-                .into_iter()
-                .map(|&unknown| assumption::doubt(unknown, snapshot))
-                .chain(assumption::for_cluster(snapshot))
-                .collect(),
+            assumptions: range.into_iter().chain(assumption::for_cluster(snapshot)).collect(),
             options,
         }
     }

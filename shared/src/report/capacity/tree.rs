@@ -2,14 +2,14 @@
 
 use super::QueueRow;
 use crate::report::screen::{Column, Screen, Tone};
-use crate::report::units::{brief, counted};
+use crate::report::units::{brief, counted, memory};
 use crate::schedule::Verdict;
 
 /// Beyond this many queues, those without trouble are folded into their parents.
 const MOST_ROWS: usize = 40;
-const LEGEND: &str = "# used, - guaranteed and unused, + used beyond the guarantee, . up to the maximum. Amounts are GiB. APPS is running+waiting.";
+const LEGEND: &str = "# used, - guaranteed and unused, + used beyond the guarantee, . up to the maximum. Amounts are GiB, or TiB with T. APPS is running+waiting.";
 
-pub fn draw(screen: &mut Screen, queues: &[QueueRow], user: &str, expand: bool) {
+pub fn draw(screen: &mut Screen, queues: &[QueueRow], user: &str, container_mb: i64, expand: bool) {
     let (bar_width, wide) = if screen.width() >= 110 { (20, true) } else { (8, false) };
     let shown = if expand { queues.iter().collect() } else { unfolded(queues) };
     let row = |queue: &&QueueRow| {
@@ -55,7 +55,13 @@ pub fn draw(screen: &mut Screen, queues: &[QueueRow], user: &str, expand: bool) 
     let numbers = ["USED/GUAR/MAX", "VCORES", "AM", "APPS", "ASKED", "YOURS"].map(Column::number);
     let columns: Vec<_> = [Column::text("QUEUE"), Column::word("USE")].into_iter().chain(numbers).collect();
     screen.table(&columns, shown.iter().map(row).collect());
-    screen.paragraph(Tone::Dim, &format!("{LEGEND} YOURS is what a new job of {user} could still get."));
+    screen.paragraph(
+        Tone::Dim,
+        &format!(
+            "{LEGEND} YOURS is what a new job of {user} could still get, in containers of {}.",
+            memory(container_mb)
+        ),
+    );
     if shown.len() < queues.len() {
         screen.paragraph(
             Tone::Dim,

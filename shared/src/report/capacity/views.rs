@@ -20,7 +20,7 @@ impl Report for CapacityReport {
         } else if options.sized && self.detail.is_none() {
             self.draw_offers(screen);
         } else if !options.check {
-            tree::draw(screen, &self.queues, &self.user, options.expand);
+            tree::draw(screen, &self.queues, &self.user, self.container.memory_mb, options.expand);
             screen.blank();
             self.detail.iter().for_each(|detail| detail.draw(screen, &self.user, &self.container, options.expand));
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::report::screen::{Screen, Tone};
-use crate::report::units::{counted, memory, ranged};
+use crate::report::units::{counted, memory};
 use crate::schedule::{Change, Fix, Range};
 
 const REFRESH: &str = "yarn rmadmin -refreshQueues";
@@ -75,7 +75,7 @@ impl FixRow {
         } else {
             let set = fix.settings.iter().map(|setting| (setting.property.clone(), setting.value.clone())).collect();
             let files = fix.settings.iter().map(|setting| setting.file).collect::<std::collections::BTreeSet<_>>();
-            let caution = "Ambari and Cloudera Manager overwrite that file; make the change there instead.";
+            let caution = "Ambari and Cloudera Manager overwrite that file, so edit it there.";
             (How::Admin { set, files: files.into_iter().collect(), refresh: REFRESH }, Some(caution))
         };
         Self {
@@ -91,18 +91,18 @@ impl FixRow {
         let flags = |_: &Self, args: &[String]| {
             format!("use {}", args.iter().map(|word| for_shell(word)).collect::<Vec<_>>().join(" "))
         };
-        Self::draw_all(screen, fixes, flags, |fix| format!("room for {}", ranged(fix.max_containers)), None);
+        Self::draw_all(screen, fixes, flags, |fix| format!("room for {}", span(fix.max_containers)), None);
     }
 
     /// `wanted` is None for an application that waits for its AM.
     pub fn draw_for_app(screen: &mut Screen, fixes: &[Self], id: &str, wanted: Option<u64>) {
         let result = |fix: &Self| match (wanted, &fix.how) {
             (None, _) => "the AM starts".to_owned(),
-            (Some(_), How::User { .. }) => format!("room for {}", ranged(fix.max_containers)),
-            (Some(wanted), How::Admin { .. }) => format!("{} of {wanted} run", ranged(fix.max_containers)),
+            (Some(_), How::User { .. }) => format!("room for {}", span(fix.max_containers)),
+            (Some(wanted), How::Admin { .. }) => format!("{} of {wanted} run", span(fix.max_containers)),
         };
-        let first = format!("End it first: yarn application -kill {id}");
-        Self::draw_all(screen, fixes, |fix, _| format!("resubmit with {}", fix.words), result, Some(first));
+        let kill = format!("yarn application -kill {id}");
+        Self::draw_all(screen, fixes, |fix, _| format!("resubmit with {}", fix.words), result, Some(kill));
     }
 
     fn draw_all(
@@ -110,40 +110,34 @@ impl FixRow {
         fixes: &[Self],
         action: impl Fn(&Self, &[String]) -> String,
         result: impl Fn(&Self) -> String,
-        first: Option<String>,
+        before_resubmitting: Option<String>,
     ) {
-        let (mut of_user, mut of_admin) = (Vec::new(), Vec::new());
-        for fix in fixes {
-            match &fix.how {
-                How::User { args } => of_user.push(format!(
-                    "{}{} ({})",
-                    if of_user.is_empty() { "" } else { "or " },
-                    action(fix, args),
-                    result(fix)
-                )),
-                How::Admin { set, files, refresh } => {
-                    let settings: Vec<_> =
-                        set.iter().map(|(property, value)| format!("{property} to {value}")).collect();
-                    of_admin.push(format!("set {} ({})", settings.join(" and "), result(fix)));
-                    of_admin.push(format!("in {}, then run: {refresh}", files.join(" and ")));
-                    of_admin.extend(fix.caution.map(str::to_owned));
-                }
-            }
+        let mut of_user =
+            fixes.iter().filter_map(|fix| if let How::User { args } = &fix.how { Some((fix, args)) } else { None });
+        for (number, (fix, args)) in of_user.clone().enumerate() {
+            let (label, or) = if number == 0 { ("You can", "") } else { ("", "or ") };
+            screen.field(label, Tone::Strong, &format!("{or}{} ({})", action(fix, args), result(fix)));
         }
-        let first = first.filter(|_| !of_user.is_empty());
-        of_user.extend(
-            fixes
-                .iter()
-                .filter(|fix| matches!(fix.how, How::User { .. }))
-                .find_map(|fix| fix.caution)
-                .map(str::to_owned),
-        );
-        of_user.extend(first);
-        for (label, lines) in [("You can", of_user), ("An admin can", of_admin)] {
-            lines
-                .iter()
-                .enumerate()
-                .for_each(|(number, line)| screen.field(if number == 0 { label } else { "" }, Tone::Strong, line));
+        if let (Some(command), Some(_)) = (before_resubmitting, of_user.clone().next()) {
+            screen.field("", Tone::Plain, "after ending it with");
+            screen.command(&command);
+        }
+        of_user.find_map(|(fix, _)| fix.caution).iter().for_each(|caution| screen.field("", Tone::Plain, caution));
+        for fix in fixes {
+            let How::Admin { set, files, refresh } = &fix.how else { continue };
+            screen.field(
+                "An admin can",
+                Tone::Strong,
+                &format!("set this in {} and refresh ({})", files.join(" and "), result(fix)),
+            );
+            set.iter().for_each(|(property, value)| screen.command(&format!("{property}={value}")));
+            screen.command(refresh);
+            fix.caution.iter().for_each(|caution| screen.field("", Tone::Plain, caution));
         }
     }
+}
+
+/// "10", or "10 to 11".
+fn span(range: Range) -> String {
+    if range.low == range.high { range.low.to_string() } else { format!("{} to {}", range.low, range.high) }
 }

@@ -91,14 +91,14 @@ impl NodeRow {
 fn draw_rows(screen: &mut Screen, title: &str, groups: &[(String, Vec<&NodeRow>)]) {
     let nodes = || groups.iter().flat_map(|(_, nodes)| nodes);
     let others: BTreeSet<_> = nodes().flat_map(|node| node.total.resources.keys()).collect();
-    // A column that is the same for every node says nothing.
-    let racks = groups.iter().all(|(_, nodes)| nodes.len() == 1)
-        && nodes().map(|node| &node.rack).collect::<BTreeSet<_>>().len() > 1;
+    // Where room is short, a column that is the same for every node gives way.
+    let (single, roomy) = (groups.iter().all(|(_, nodes)| nodes.len() == 1), screen.width() >= 110);
+    let racks = single && (roomy || nodes().map(|node| &node.rack).collect::<BTreeSet<_>>().len() > 1);
     let (labels, fits) = (nodes().any(|node| node.label.is_some()), nodes().any(|node| node.fits.is_some()));
 
     let mut columns = vec![Column::text(title)];
     columns.extend(
-        [(racks, "RACK"), (labels, "LABEL")]
+        [(single && roomy, "STATE"), (racks, "RACK"), (labels, "LABEL")]
             .into_iter()
             .filter(|&(shown, _)| shown)
             .map(|(_, title)| Column::text(title)),
@@ -118,6 +118,7 @@ fn draw_rows(screen: &mut Screen, title: &str, groups: &[(String, Vec<&NodeRow>)
             _ => "-".to_owned(),
         };
         let mut cells = vec![name.clone()];
+        cells.extend((single && roomy).then(|| first.state.clone()));
         cells.extend(racks.then(|| first.rack.clone()));
         cells.extend(labels.then(|| first.label.clone().unwrap_or_default()));
         cells.push(sum(&|node| node.containers as i64).to_string());

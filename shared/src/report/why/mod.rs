@@ -228,15 +228,17 @@ impl AppRow {
         let subject = format!("{} ({}) of {} in {}", self.id, self.name, self.user, self.queue);
         let waited = self.age_seconds.map_or("waits".to_owned(), |_| format!("has waited {}", age(app.age)));
         let Some(first) = self.blockers.first() else {
-            return format!(
-                "{subject} is not held back: it runs {} and asks for no more.",
-                counted(app.workers(), "container")
-            );
+            let runs = self
+                .containers
+                .map(|progress| format!("runs {} and ", counted(progress.started, "container")))
+                .unwrap_or_default();
+            return format!("{subject} is not held back: it {runs}asks for no more.");
         };
         let cause = match (first.kind, first.certainty) {
             (LimitId::AmNotRegistered, _) => {
                 return format!("{subject} {waited}: its AM has a container and has not called back.");
             }
+            (LimitId::Unexplained, _) if app.blanked => "whether anything holds it cannot be seen".to_owned(),
             (LimitId::Unexplained, _) => "no limit that can be seen holds it".to_owned(),
             (_, "certain") => format!("it is held by {} ({})", first.row.title, first.row.id),
             _ => format!("it is likely held by {} ({})", first.row.title, first.row.id),

@@ -7,7 +7,7 @@
 use super::user_limit::Standing;
 use crate::model::{App, Lean, MEMORY, NO_LABEL, Policy, QueueId, ROOT, Resources};
 use crate::schedule::guess::Unknown;
-use crate::schedule::view::{Claim, View};
+use crate::schedule::view::{CROWD, Claim, View};
 
 /// The most that the queue could hold, given what the other queues use now.
 pub fn current_limit(view: &View, queue: QueueId, partition: &str) -> Resources {
@@ -29,7 +29,7 @@ pub fn waiting_requests<'a>(view: &View<'a>, claim: &Claim, most: Resources) -> 
     let is_rival = |&(position, app): &(usize, &App)| {
         !app.asks.is_empty()
             && app.is_served()
-            && !app.unseen
+            && !app.is_vague()
             && Some(position) != claim.app
             && (others_count || app.queue == claim.queue)
     };
@@ -59,6 +59,15 @@ pub fn waiting_requests<'a>(view: &View<'a>, claim: &Claim, most: Resources) -> 
         .map(|&(position, app, ask)| Waiting { claim: Claim::of(position, app, ask), app })
         .collect();
     waiting.sort_by_key(|other| other.claim.queue);
+    if waiting.len() > CROWD {
+        // Each leaf's first request then stands for the rest, in the leaves that are served first.
+        waiting.dedup_by_key(|other| other.claim.queue);
+        waiting.sort_by_cached_key(|other| {
+            (other.claim.queue != claim.queue, descent.fullness(other.claim.queue).to_bits())
+        });
+        waiting.truncate(CROWD / 2);
+        waiting.sort_by_key(|other| other.claim.queue);
+    }
     waiting
 }
 
@@ -221,12 +230,15 @@ impl Descent<'_> {
         }
         let siblings = view.cluster.queues[parent].children.iter().copied();
         let asking =
-            siblings.filter(|&other| !view.cluster.queues[other].is_leaf || !self.waiting_in(other).is_empty());
+            siblings.filter(|&other| self.waiting.iter().any(|ask| view.cluster.is_within(ask.claim.queue, other)));
         let mut earlier: Vec<_> =
             asking.filter(|&other| child.is_none_or(|child| self.is_served_before(other, child))).collect();
         // Fullness is never negative, so its bits sort as it does.
         earlier.sort_by_cached_key(|&other| self.fullness(other).to_bits());
         for other in earlier {
+            if view.math.fits(limit - withheld, self.used(parent)) {
+                break;
+            }
             let own_limit = self.handed_down(other, limit - withheld);
             if view.math.compare(self.used(other), own_limit, view.grand_total).is_ge() {
                 continue;

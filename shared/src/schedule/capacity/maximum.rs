@@ -3,7 +3,7 @@
 use super::descent::{Descent, Waiting, waiting_requests};
 use crate::model::{QueueId, ROOT};
 use crate::schedule::limit::{Basis, Limit, LimitId};
-use crate::schedule::math::count_grants;
+use crate::schedule::math::{count_grants, first_true};
 use crate::schedule::view::{Claim, View};
 
 /// From the root down, so that of queues that inherit one maximum the one that sets it comes first.
@@ -13,12 +13,17 @@ pub fn limits<'a>(view: &View<'a>, claim: &Claim) -> (Vec<Limit>, Vec<Waiting<'a
         // A borrower may use the whole partition, whatever its queue's share of it.
         return (vec![level(view, claim, ROOT)], Vec::new());
     }
-    let count = |waiting: &[Waiting]| {
-        count_grants(claim.wanted, |granted| Descent { view, claim, added: claim.after(granted), waiting }.admits())
+    let admits = |granted, waiting: &[Waiting]| Descent { view, claim, added: claim.after(granted), waiting }.admits();
+    let unhindered = count_grants(claim.wanted, |granted| admits(granted, &[]));
+    let waiting =
+        if view.rough || unhindered == 0 { Vec::new() } else { waiting_requests(view, claim, claim.after(unhindered)) };
+    // Others get in the way only near the end, so the search goes back from there.
+    let lost = if waiting.is_empty() {
+        Some(0)
+    } else {
+        first_true(0, unhindered - 1, |lost| admits(unhindered - 1 - lost, &waiting))
     };
-    let unhindered = count(&[]);
-    let waiting = waiting_requests(view, claim, claim.after(unhindered));
-    let allows = if waiting.is_empty() || unhindered == 0 { unhindered } else { count(&waiting) };
+    let allows = unhindered - lost.unwrap_or(unhindered);
 
     let mut levels: Vec<_> = view.cluster.lineage(claim.queue).map(|queue| level(view, claim, queue)).collect();
     levels.reverse();

@@ -17,7 +17,11 @@ pub fn limit(view: &View, claim: &Claim, waiting: &[Waiting], room: &Room, limit
     let lean = view.guess.lean(Unknown::OwnReservations);
     let tightest = limits.iter().min_by_key(|limit| limit.allows)?;
     let books = tightest.allows;
-    let reserved = if lean == Lean::Best || claim.wanted < books { 0 } else { room.reserved_among_first(books, lean) };
+    let reserved = if lean == Lean::Best || view.rough || claim.wanted < books {
+        0
+    } else {
+        room.reserved_among_first(books, lean)
+    };
     if reserved == 0 {
         return None;
     }

@@ -10,7 +10,7 @@ use super::changes;
 use super::guess::{Guess, Unknown};
 use super::limit::{Basis, Limit, LimitId};
 use super::view::{Claim, View};
-use crate::model::{App, Ask, Calculator, Cluster, Lean, NO_LABEL, Node, Pool};
+use crate::model::{App, Ask, Calculator, Cluster, Lean, NO_LABEL, Node, Pool, Scheduler};
 
 pub use holders::Holder;
 pub use waiting_am::leak;
@@ -60,14 +60,14 @@ pub fn diagnose(cluster: &Cluster, nodes: &[Node], position: usize) -> Diagnosis
 
     if app.wait.is_none() && !app.registered {
         add(plain(LimitId::AmNotRegistered), true, 0, None);
-    } else if app.is_short() {
+    } else if app.is_short() || may_be_short(cluster, app) {
         let standing = standing(cluster, position);
         for number in 0..app.asks.len() {
             let request = Request::new(&standing, nodes, position, number);
             let nodes_allowed = request.only.as_ref().map(|pools| pools.iter().map(|pool| pool.nodes).sum());
             for (limit, certain) in request.blockers(cluster, &mut doubts) {
                 let narrowed = nodes_allowed.filter(|_| limit.id.is_about_nodes());
-                add(limit, certain, number, narrowed);
+                add(limit, certain && !app.is_vague(), number, narrowed);
             }
         }
         if app.asks.is_empty() {
@@ -94,6 +94,13 @@ pub fn diagnose(cluster: &Cluster, nodes: &[Node], position: usize) -> Diagnosis
     let line = in_line.iter().position(|&other| other == position).map(|place| (place + 1, in_line.len()));
     let deadlock = blockers.first().is_some_and(|first| holders::are_deadlocked(cluster, nodes, first));
     Diagnosis { app: position, blockers, line, deadlock, doubts }
+}
+
+/// Whether its requests are hidden altogether, in a queue that may have some.
+fn may_be_short(cluster: &Cluster, app: &App) -> bool {
+    let shares = || cluster.queues[app.queue].shares.values();
+    let shows_demand = cluster.rules.shows_partitions && cluster.scheduler != Scheduler::Fifo;
+    app.blanked && app.used_in.is_empty() && (!shows_demand || shares().any(|share| !share.pending.is_none()))
 }
 
 /// The cluster as the application meets it: its own reservations are no obstacle to it.

@@ -23,7 +23,7 @@ pub fn for_app(cluster: &Cluster, nodes: &[Node], diagnosis: &Diagnosis, caller:
     else {
         return Vec::new();
     };
-    let Some(ask) = app.asks.get(first.ask) else { return Vec::new() };
+    let Some(ask) = app.asks.get(first.ask).filter(|_| !app.is_vague()) else { return Vec::new() };
 
     // Hosts and blacklists are the application's own doing, and it would ask for them again.
     let mut fixes =

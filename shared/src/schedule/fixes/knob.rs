@@ -53,6 +53,12 @@ impl Knob {
             _ => Self::MaxPercent(queue, partition()),
         };
         match (limit.id, queue, &limit.basis) {
+            // With the account hidden, no share is sure to be enough.
+            (LimitId::QueueAmLimit, Some(queue), _)
+                if cluster.rules.leaks_am_share && cluster.scheduler == Scheduler::Fair && !cluster.apps_complete =>
+            {
+                vec![Self::AmShareOff(queue)]
+            }
             (_, _, Basis::Hidden) => Vec::new(),
             (LimitId::UserLimit, Some(queue), _) => {
                 vec![Self::UserLimitFactor(queue), Self::UserLimitPercent(queue), maximum(queue)]

@@ -22,8 +22,8 @@ pub struct Fix {
     pub containers: Range,
 }
 
-pub fn for_job(cluster: &Cluster, job: &Job, now: &Prediction) -> Vec<Fix> {
-    let mut fixes = user::fixes(&Predictor::new(cluster), job, now);
+pub fn for_job(predictor: &Predictor, job: &Job, now: &Prediction) -> Vec<Fix> {
+    let (cluster, mut fixes) = (predictor.cluster, user::fixes(predictor, job, now));
     let attempt = |changed: &Cluster| {
         let prediction = predict(changed, job);
         let binding =
@@ -40,6 +40,10 @@ pub fn for_job(cluster: &Cluster, job: &Job, now: &Prediction) -> Vec<Fix> {
         leaf: now.queue.as_deref().and_then(|path| cluster.queue_at(path)),
         size: now.likely.worker.each_max(now.likely.am),
     };
-    fixes.extend(admin::fix(cluster, &subject, 1, attempt));
+    // No setting adds room on nodes.
+    let lacks_room =
+        now.likely.checks.iter().any(|check| check.limit.id.is_about_nodes() && check.limit.allows < job.count)
+            && cluster.labels.is_empty();
+    fixes.extend(if lacks_room { None } else { admin::fix(cluster, &subject, 1, attempt) });
     fixes
 }

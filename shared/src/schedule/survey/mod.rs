@@ -8,7 +8,7 @@ use super::limit::Basis;
 use super::predict::{Prediction, Predictor};
 use super::run::Run;
 use super::view::{Claim, View};
-use crate::model::{Cluster, Lean, MEMORY, Node, QueueId, Resources, Scheduler};
+use crate::model::{Calculator, Cluster, Lean, MEMORY, Node, QueueId, Resources, Scheduler, VCORES};
 
 pub use findings::{Evidence, Finding, Severity, findings};
 
@@ -37,6 +37,13 @@ pub struct QueueState {
     pub am_share: Option<(i64, Option<i64>)>,
     /// What `job` would get here. Leaves only.
     pub offer: Option<Prediction>,
+}
+
+/// The container size that measures memory best: small, yet where vcores count, not so small that they run out first.
+pub fn neutral_memory(cluster: &Cluster, partition: &str) -> i64 {
+    let total = cluster.total(partition);
+    let per_vcore = if cluster.calculator() == Calculator::Dominant { total[MEMORY] / total[VCORES].max(1) } else { 0 };
+    ((per_vcore + 1023) / 1024 * 1024).min(cluster.settings.maximum.worst[MEMORY]).max(1024)
 }
 
 /// The queues from `top` down. The partition is the job's.
