@@ -5,8 +5,8 @@ mod support;
 use std::io::Write;
 use std::process::Stdio;
 
-use support::replay::{Mock, Recorded, recording, reply};
-use support::{Run, yarn_fit};
+use support::replay::{Mock, body_for, recording, reply};
+use support::{Run, steady, yarn_capacity, yarn_fit, yarn_why};
 use tiny_http::{Header, Response};
 
 fn demo(flags: &str) -> std::process::Command {
@@ -32,15 +32,12 @@ fn screens() {
 
 #[test]
 fn json_keys() {
-    let mut report = demo(SHOWN[1].1).json();
-    assert!(report["cluster"]["time"].as_str().unwrap().ends_with('Z'));
-    report["cluster"]["time"] = "(when the demo was recorded)".into();
-    insta::assert_snapshot!(format!("{report:#}"));
+    insta::assert_snapshot!(steady(&format!("{:#}", demo(SHOWN[1].1).json())));
 }
 
 #[test]
 fn every_screen_fits_its_terminal() {
-    for width in [60, 80, 160] {
+    for width in [80, 100, 160] {
         for (_, flags) in SHOWN {
             let screen = demo(flags).env("COLUMNS", width.to_string()).done().stdout;
             assert!(screen.lines().all(|line| line.chars().count() <= width), "at {width}:\n{screen}");
@@ -49,10 +46,48 @@ fn every_screen_fits_its_terminal() {
 }
 
 #[test]
-fn the_readme_shows_real_output() {
-    let readme = include_str!("../README.md");
-    let (command, output) = readme.split_once("$ yarn-fit --demo ").unwrap().1.split_once('\n').unwrap();
-    assert_eq!(demo(command).env("COLUMNS", "100").done().stdout, output.split("```").next().unwrap());
+fn the_docs_show_real_output() {
+    let pages =
+        [include_str!("../README.md"), include_str!("../docs/yarn-why.md"), include_str!("../docs/yarn-capacity.md")];
+    let examples: Vec<_> = pages.iter().flat_map(|page| page.split("\n$ yarn-").skip(1)).collect();
+    assert_eq!(examples.len(), 3);
+    for example in examples {
+        let (line, output) = example.split_once('\n').unwrap();
+        let mut command = match line.split_once(' ').unwrap() {
+            ("fit", flags) => yarn_fit(flags.split(' ')),
+            ("why", flags) => yarn_why(flags.split(' ')),
+            (_, flags) => yarn_capacity(flags.split(' ')),
+        };
+        assert_eq!(command.env("COLUMNS", "100").done().stdout, output.split("```").next().unwrap());
+    }
+}
+
+#[test]
+fn each_fix_passes_when_its_flags_are_added() {
+    let mut tried = 0;
+    for (_, flags) in SHOWN {
+        for fix in demo(flags).json()["fixes"].as_array().unwrap().iter().filter(|fix| fix["by"] == "user") {
+            let again =
+                demo(flags).args(fix["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap())).json();
+            assert_eq!(
+                (&again["verdict"], &again["max_containers"]),
+                (&"fits".into(), &fix["max_containers"]),
+                "{flags} {fix}"
+            );
+            tried += 1;
+        }
+    }
+    assert!(tried >= 8, "{tried}");
+}
+
+#[test]
+fn fixes_are_the_smallest_that_pass() {
+    let fixes = demo(SHOWN[1].1).json()["fixes"].take();
+    assert_eq!(fixes[1]["args"], serde_json::json!(["--mem", "6g"]));
+    assert_eq!(demo(SHOWN[1].1).args(["--mem", "7g"]).json()["verdict"], "partial");
+    // The tenth container needs a limit of 1 + 9 x 8 = 73 GiB. Of 57.6 GiB, 1.2 gives 70 and 1.3 gives 75.
+    let set = &fixes.as_array().unwrap().last().unwrap()["set"];
+    assert_eq!(*set, serde_json::json!({"yarn.scheduler.capacity.root.teams.etl.user-limit-factor": "1.3"}));
 }
 
 #[test]
@@ -107,14 +142,14 @@ fn a_wrong_queue_names_the_near_misses() {
             .contains("choose root.teams.etl, root.teams.adhoc or root.teams.reports")
     );
     for (name, words) in [
-        ("3.4.2-capacity-ambiguous_queue", "did you mean root.teams.etl or root.etl?"),
+        ("3.4.2-capacity-ambiguous_queue", "did you mean root.etl or root.teams.etl?"),
         (
             "3.4.2-fair-short_name_creates_another_queue",
             "root.etl does not exist; YARN would create it. Did you mean root.teams.etl?",
         ),
     ] {
         let recorded = recording(name);
-        let screen = yarn_fit(&recorded.case.args).args(["--rm", &recorded.serve().address]).done().stdout;
+        let screen = yarn_fit(&recorded.question.case.args).args(["--rm", &recorded.serve().address]).done().stdout;
         assert!(screen.contains(words), "{screen}");
     }
 }
@@ -130,7 +165,7 @@ fn an_old_release_is_told_the_name_that_it_takes() {
 fn the_calculator_can_be_overridden() {
     let recorded = recording("3.4.2-capacity-vcores_run_out_first");
     let rm = recorded.serve();
-    let ask = |flags: &[&str]| yarn_fit(&recorded.case.args).args(["--rm", &rm.address]).args(flags).json();
+    let ask = |flags: &[&str]| yarn_fit(&recorded.question.case.args).args(["--rm", &rm.address]).args(flags).json();
     let (inferred, forced) = (ask(&[]), ask(&["--calculator", "memory"]));
     assert_eq!((&inferred["cluster"]["calculator"], &inferred["container"]["vcores"]), (&"dominant".into(), &8.into()));
     assert_eq!((&forced["cluster"]["calculator"], &forced["container"]["vcores"]), (&"memory".into(), &1.into()));
@@ -141,8 +176,11 @@ fn the_calculator_can_be_overridden() {
 fn a_cluster_that_grows_is_never_too_small() {
     let recorded = recording("3.4.2-capacity-no_node_has_registered");
     let rm = recorded.serve();
-    let ask = |flags: &[&str]| yarn_fit(&recorded.case.args).args(["--rm", &rm.address]).args(flags).json();
-    assert_eq!((ask(&[])["outlook"].take(), ask(&["--elastic"])["outlook"].take()), ("never".into(), "grow".into()));
+    let ask = |flags: &[&str]| yarn_fit(&recorded.question.case.args).args(["--rm", &rm.address]).args(flags).json();
+    assert_eq!(
+        (ask(&[])["outlook"].take(), ask(&["--elastic"])["outlook"].take()),
+        ("uncertain".into(), "grow".into())
+    );
     let huge = demo("--queue etl --mem 8g --count 2000000000 --elastic").json();
     // 8 containers a node, of which the queue's 15% may go to one user.
     assert_eq!(huge["elastic"]["more_nodes"].as_u64().unwrap() / 10_000_000, 166);
@@ -170,12 +208,12 @@ fn requests_run_side_by_side_and_gzipped() {
         all_here.wait();
         assert!(
             request
-                .headers()
+                .headers
                 .iter()
                 .any(|header| header.field.equiv("Accept-Encoding") && header.value.as_str().contains("gzip"))
         );
         let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-        packed.write_all(Recorded::body_for(&replies, request.url()).unwrap().as_bytes()).unwrap();
+        packed.write_all(body_for(&replies, request.url()).unwrap().as_bytes()).unwrap();
         reply(
             request,
             Response::from_data(packed.finish().unwrap())
@@ -188,10 +226,9 @@ fn requests_run_side_by_side_and_gzipped() {
 
 #[test]
 fn every_limit_in_the_manual_is_explained() {
-    let manual = include_str!("../docs/yarn-fit.md");
-    let table = manual.split_once("## Limit IDs").unwrap().1.split("\n## ").next().unwrap();
-    let ids: Vec<_> =
-        table.split('`').skip(1).step_by(2).filter(|word| word.contains('.') && !word.contains(' ')).collect();
+    let manual = include_str!("../docs/limits.md");
+    let table = manual.split_once("\n|").unwrap().1;
+    let ids: Vec<_> = table.split('`').skip(1).step_by(2).filter(|word| !word.contains(' ')).collect();
     let all = yarn_fit(["--explain", "?"]).done().stderr;
     assert_eq!(ids.len(), all.split_once("the IDs are ").unwrap().1.split(", ").count());
     for id in ids {

@@ -166,7 +166,7 @@ fn the_schedulers_file_settles_the_queue_only_if_it_is_this_clusters() {
     let ask = || yarn_fit(JOB).args(["--rm", &rm.address]).env("HADOOP_CONF_DIR", dir.path()).json();
     let set_aside = |report: Value, reason: &str| {
         assert_eq!((&report["queue"], &report["verdict"]), (&"root.default".into(), &"maybe".into()));
-        assert!(report["notes"].to_string().contains(reason), "{report:#}");
+        assert!(report["assumptions"].to_string().contains(reason), "{report:#}");
     };
     assert_eq!(ask()["queue"], "root.teams.adhoc");
     assert!(ask()["assumptions"].to_string().contains("capacity-scheduler.xml is current"));
@@ -181,4 +181,35 @@ fn the_schedulers_file_settles_the_queue_only_if_it_is_this_clusters() {
         recorded.files["capacity-scheduler.xml"].replace("etl,adhoc", "etl,adhoc,gone"),
     );
     set_aside(ask(), "the cluster has no queue root.teams.gone");
+}
+
+/// An allocation file that says nothing would otherwise put the default share in place of the real one.
+#[test]
+fn a_stale_allocation_file_does_not_overrule_the_scheduler() {
+    for (name, verdict) in
+        [("3.4.2-fair-am_share_is_spent", "waits"), ("3.4.2-fair-sibling_fills_the_parent", "partial")]
+    {
+        let recorded = recording(name);
+        let (rm, dir) = (recorded.serve(), tempdir().unwrap());
+        write(dir.path(), "fair-scheduler.xml", "<allocations/>");
+        let job = [
+            "--queue",
+            "root.teams.etl",
+            "--mem",
+            "2g",
+            "--am-mem",
+            "2g",
+            "--count",
+            "90",
+            "--rm",
+            &rm.address,
+            "--conf",
+        ];
+        let report = yarn_fit(job).arg(dir.path()).json();
+        assert_eq!(report["verdict"], verdict, "{name}");
+        assert_eq!(
+            report["assumptions"].to_string().contains("maxResources of root.teams is not the cluster's"),
+            verdict == "partial"
+        );
+    }
 }

@@ -63,3 +63,17 @@ impl Run for Command {
         report
     }
 }
+
+/// The text without what changes when the demo is recorded again: timestamps and ages.
+pub fn steady(text: &str) -> String {
+    let changing = [
+        (r"_\d{13}_", "_1798000000000_"),
+        (r"\[\w{3} \w{3} \d\d [\d:]{8} \+0000 \d{4}\]", "[date]"),
+        (r#""time": "[^"]+Z""#, r#""time": "(RFC 3339)""#),
+        (r#""age_seconds": \d+"#, r#""age_seconds": 0"#),
+        (r" +(\d+m )?\d+s\b", " (age)"),
+    ];
+    changing.iter().fold(text.to_owned(), |text, (pattern, fixed)| {
+        regex_lite::Regex::new(pattern).unwrap().replace_all(&text, *fixed).into_owned()
+    })
+}

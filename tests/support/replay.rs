@@ -1,29 +1,57 @@
 //! Serves a recording of `tests/cluster/lab.py record` on loopback.
 
 use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader, BufWriter};
+use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use tempfile::TempDir;
-use tiny_http::{Header, Request, Response, Server};
+use tiny_http::{HTTPVersion, Header, Response};
 
 use super::judge::{Case, Truth};
+use super::stuck::Stuck;
 
+/// What a client saw of a cluster, and the question `Q` that was put to it.
 #[derive(Deserialize)]
-pub struct Recorded {
+pub struct Recorded<Q = Counted> {
     #[serde(flatten)]
-    pub case: Case,
-    pub truth: Truth,
+    pub question: Q,
     pub replies: BTreeMap<String, String>,
     pub files: BTreeMap<String, String>,
 }
 
+/// A job for `yarn-fit`, and what it then got.
+#[derive(Deserialize)]
+pub struct Counted {
+    #[serde(flatten)]
+    pub case: Case,
+    pub truth: Truth,
+}
+
 pub fn recordings(release: &str) -> impl Iterator<Item = Recorded> + use<> {
-    lines(release).into_iter().map(|line| serde_json::from_str(&line).unwrap())
+    lines(release).into_iter().filter(|line| !is_stuck(line)).map(|line| serde_json::from_str(&line).unwrap())
+}
+
+pub fn stuck_recordings(release: &str) -> impl Iterator<Item = Recorded<Stuck>> + use<> {
+    lines(release).into_iter().filter(|line| is_stuck(line)).map(|line| serde_json::from_str(&line).unwrap())
+}
+
+fn is_stuck(line: &str) -> bool {
+    line.split(',').next().is_some_and(|name| name.contains("-stuck-"))
 }
 
 /// `name` is a trial's name without its seed, such as `3.4.2-capacity-bare_call`.
 pub fn recording(name: &str) -> Recorded {
+    named(name)
+}
+
+pub fn stuck_recording(name: &str) -> Recorded<Stuck> {
+    named(name)
+}
+
+fn named<Q: DeserializeOwned>(name: &str) -> Recorded<Q> {
     let start = format!(r#"{{"name": "{name}-0""#);
     let lines = lines(name.split('-').next().unwrap());
     serde_json::from_str(lines.iter().find(|line| line.starts_with(&start)).expect(name)).unwrap()
@@ -36,27 +64,52 @@ fn lines(release: &str) -> Vec<String> {
     String::from_utf8(text).unwrap().lines().map(str::to_owned).collect()
 }
 
-/// An HTTP server that stops when dropped.
+pub struct Request {
+    url: String,
+    pub headers: Vec<Header>,
+    stream: TcpStream,
+}
+
+impl Request {
+    fn read(connection: &mut BufReader<TcpStream>) -> Option<Self> {
+        let stream = connection.get_ref().try_clone().ok()?;
+        let mut head = connection.lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+        let url = head.next()?.split(' ').nth(1)?.to_owned();
+        Some(Self { url, headers: head.filter_map(|line| line.parse().ok()).collect(), stream })
+    }
+
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+}
+
+/// An HTTP server that stops when dropped. Each connection has a thread: tiny_http's own server can leave one of
+/// several that arrive at once unserved.
 pub struct Mock {
-    server: Arc<Server>,
     pub address: String,
     /// The path and query of each request.
     pub asked: Arc<Mutex<Vec<String>>>,
+    open: Option<Arc<()>>,
 }
 
 impl Mock {
     pub fn start(answer: impl Fn(Request) + Send + Sync + 'static) -> Self {
-        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
-        let (incoming, asked, answer) = (server.clone(), Arc::<Mutex<Vec<_>>>::default(), Arc::new(answer));
-        let log = asked.clone();
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap().to_string();
+        let (asked, answer, open) = (Arc::<Mutex<Vec<_>>>::default(), Arc::new(answer), Arc::new(()));
+        let (log, owner) = (asked.clone(), Arc::downgrade(&open));
         std::thread::spawn(move || {
-            for request in incoming.incoming_requests() {
-                log.lock().unwrap().push(request.url().to_owned());
-                let answer = answer.clone();
-                std::thread::spawn(move || answer(request));
+            for stream in listener.incoming().flatten().take_while(|_| owner.strong_count() > 0) {
+                let (log, answer, mut connection) = (log.clone(), answer.clone(), BufReader::new(stream));
+                std::thread::spawn(move || {
+                    while let Some(request) = Request::read(&mut connection) {
+                        log.lock().unwrap().push(request.url.clone());
+                        answer(request);
+                    }
+                });
             }
         });
-        Self { address: server.server_addr().to_string(), server, asked }
+        Self { address, asked, open: Some(open) }
     }
 
     /// Gives every request the same reply.
@@ -77,28 +130,38 @@ impl Mock {
 
 impl Drop for Mock {
     fn drop(&mut self) {
-        self.server.unblock();
+        self.open = None;
+        // Wakes the listener, which then ends.
+        let _ = TcpStream::connect(&self.address);
     }
 }
 
 /// The client may be gone by now, which is its right.
 pub fn reply(request: Request, response: Response<impl std::io::Read>) {
-    let _ = request.respond(response);
+    let _ = response.raw_print(BufWriter::new(request.stream), HTTPVersion(1, 1), &request.headers, false, None);
 }
 
-impl Recorded {
-    pub fn body_for(replies: &BTreeMap<String, String>, url: &str) -> Option<String> {
-        let name = match url.split('?').next()?.rsplit('/').next()? {
-            "get-node-labels" => "labels",
-            "apps" => "unfinished-apps",
-            other => other,
-        };
-        replies.get(name).cloned()
-    }
+pub fn body_for(replies: &BTreeMap<String, String>, url: &str) -> Option<String> {
+    let (path, query) = url.split_once('?').unwrap_or((url, ""));
+    let first_value =
+        query.split(['=', '&']).nth(1).unwrap_or_default().replace("%2D", "-").replace("%2E", ".").replace("%3A", ":");
+    let name = match path.trim_start_matches("/ws/v1/cluster").split('/').skip(1).collect::<Vec<_>>()[..] {
+        ["get-node-labels"] => "labels".to_owned(),
+        ["apps"] => "unfinished-apps".to_owned(),
+        ["apps", id] => format!("app/{id}"),
+        ["apps", id, "appattempts"] => format!("attempts/{id}"),
+        ["scheduler", "app-activities", id] => format!("app-activities/{id}"),
+        ["scheduler", "app-activities"] => format!("app-activities/{first_value}"),
+        ["scheduler", "activities"] => format!("node-activities/{first_value}"),
+        ref other => other.join("/"),
+    };
+    replies.get(&name).cloned()
+}
 
+impl<Q> Recorded<Q> {
     pub fn serve(&self) -> Mock {
         let replies = self.replies.clone();
-        Mock::start(move |request| match Self::body_for(&replies, request.url()) {
+        Mock::start(move |request| match body_for(&replies, request.url()) {
             Some(body) => reply(request, Response::from_string(body)),
             None => reply(request, Response::empty(404)),
         })

@@ -132,7 +132,9 @@ pub fn refused(refusal: &Refusal, snapshot: &Snapshot) -> String {
         }
         Refusal::UnknownQueue { name, near } => format!("there is no queue '{name}'; did you mean {}?", either(near)),
         Refusal::AmbiguousQueue { name, paths } => {
-            format!("the name '{name}' is ambiguous; did you mean {}?", either(paths))
+            let mut paths = paths.clone();
+            paths.sort();
+            format!("the name '{name}' is ambiguous; did you mean {}?", either(&paths))
         }
         Refusal::ParentQueue { path, leaves } if leaves.is_empty() => {
             format!("{path} is a parent queue, with no leaf yet")

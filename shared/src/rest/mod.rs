@@ -50,7 +50,7 @@ pub fn look(source: &dyn Source, wanted: &[&str]) -> Result<Snapshot> {
             join(caller),
         )
     });
-    let (info, scheduler, nodes) = (info?, scheduler?, nodes?);
+    let (info, nodes) = (info?, nodes?);
     let release = Release::parse(&info.version);
     let mut gaps = Vec::from_iter((!Release::is_tested(&info.version)).then_some(Gap::UntestedRelease));
 
@@ -64,7 +64,7 @@ pub fn look(source: &dyn Source, wanted: &[&str]) -> Result<Snapshot> {
     };
     cluster.types =
         resource_types(nodes.resource_names().chain(conf.properties.list("yarn.resource-types")), wanted, &mut gaps);
-    scheduler.fill(&mut cluster, source)?;
+    scheduler::fill(&mut cluster, scheduler, &conf, source)?;
     let nodes = nodes.into_model(&cluster.types, cluster.scheduler == Scheduler::Capacity);
     cluster.pools = Pool::group(&nodes);
     for node in nodes.iter().filter(|node| node.state == "DECOMMISSIONING") {

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::capacity::{self, CapacityQueue};
+use super::settings::Conf;
 use super::{fair, malformed};
 use crate::error::Result;
 use crate::model::{Cluster, Estimate, Queue, ROOT, Resources, Scheduler};
@@ -20,8 +21,25 @@ struct Body {
     scheduler_info: CapacityQueue,
 }
 
+/// The FIFO scheduler's page fails while any node is unhealthy. It tells nothing that `/conf` does not.
+pub fn fill(cluster: &mut Cluster, reply: Result<Reply>, conf: &Conf, source: &dyn Source) -> Result<()> {
+    let class = conf.properties.get("yarn.resourcemanager.scheduler.class").filter(|_| conf.complete);
+    if reply.is_err() && class.is_some_and(|class| class.ends_with(".FifoScheduler")) {
+        fill_fifo(cluster);
+        return Ok(());
+    }
+    reply?.fill(cluster, source)
+}
+
+fn fill_fifo(cluster: &mut Cluster) {
+    cluster.scheduler = Scheduler::Fifo;
+    (cluster.rules.limits_running_apps, cluster.rules.refreshes_max_allocation) = (false, false);
+    cluster.add_queue(Queue { path: "root".into(), ..Queue::default() });
+    cluster.add_queue(Queue { path: "default".into(), parent: Some(ROOT), is_leaf: true, ..Queue::default() });
+}
+
 impl Reply {
-    pub fn fill(self, cluster: &mut Cluster, source: &dyn Source) -> Result<()> {
+    fn fill(self, cluster: &mut Cluster, source: &dyn Source) -> Result<()> {
         let mut info = self.scheduler.scheduler_info;
         if let Some(root) = info.root_queue.take() {
             cluster.scheduler = Scheduler::Fair;
@@ -29,11 +47,8 @@ impl Reply {
             (cluster.rules.limits_running_apps, cluster.rules.shows_running_limits) = (true, true);
             fair::add(cluster, *root, None);
         } else if let Some(minimum) = info.min_queue_memory_capacity {
-            cluster.scheduler = Scheduler::Fifo;
-            (cluster.rules.limits_running_apps, cluster.rules.refreshes_max_allocation) = (false, false);
+            fill_fifo(cluster);
             cluster.settings.minimum = Estimate::exact(Resources::new(minimum, 1));
-            cluster.add_queue(Queue { path: "root".into(), ..Queue::default() });
-            cluster.add_queue(Queue { path: "default".into(), parent: Some(ROOT), is_leaf: true, ..Queue::default() });
         } else if info.queue_name.is_some() {
             capacity::add_tree(cluster, info);
         } else {

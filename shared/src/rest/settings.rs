@@ -57,7 +57,7 @@ pub fn fill(cluster: &mut Cluster, conf: &Conf, overview: Option<Overview>, rele
             (shown.minimum_allocation.to_model(&cluster.types), shown.maximum_allocation.to_bound(&cluster.types))
         })
         .unzip();
-    let told_by_fifo = (cluster.scheduler == Scheduler::Fifo).then_some(cluster.settings.minimum.likely);
+    let told_by_fifo = Some(cluster.settings.minimum.likely).filter(|told| told[MEMORY] > 0);
     let minimum =
         allocation(cluster, conf, "minimum", Resources::new(1024, 1), Resources::NONE, minimum.or(told_by_fifo));
     let maximum = allocation(
