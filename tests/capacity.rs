@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use support::replay::{Mock, body_for, recording, reply, stuck_recording};
 use support::{Run, steady, yarn_capacity, yarn_fit};
 use tiny_http::Response;
@@ -89,7 +89,7 @@ fn findings_on_real_clusters() {
         ("vcores_run_out_first", &["warning nodes.full", "warning nodes.stranded"]),
         ("every_node_is_unhealthy_or_lost", &["error queue.no-nodes", "warning node.unhealthy", "warning node.lost"]),
         ("masters_fill_the_queue", &["error queue.deadlock", "warning queue.am-limit"]),
-        ("room_in_total_but_on_no_node", &["error nodes.fragmented", "error queue.starved"]),
+        ("room_in_total_but_on_no_node", &["error nodes.fragmented"]),
     ] {
         let recorded = stuck_recording(&format!("3.4.2-capacity-stuck-{name}"));
         assert_eq!(findings(&recorded.serve()), expected, "{name}");
@@ -147,4 +147,38 @@ fn a_watch_outlives_a_failed_look_and_ends_with_its_reader() {
     assert_eq!((frames.len(), &frames[1]["queues"][0]["path"]), (2, &"root".into()));
     let ended = watch.wait_with_output().unwrap();
     assert_eq!((ended.status.code(), String::from_utf8_lossy(&ended.stderr).matches("HTTP 503").count()), (Some(0), 1));
+}
+
+#[test]
+fn hidden_applications_do_not_make_a_cluster_healthy() {
+    let mut recorded = stuck_recording("3.4.2-capacity-stuck-am_share_spent");
+    recorded.edit("unfinished-apps", |body| body["apps"] = Value::Null);
+    assert_eq!(findings(&recorded.serve())[0], "error unknown");
+}
+
+#[test]
+fn a_guess_about_a_new_application_is_only_a_warning() {
+    for (elapsed_ms, expected) in [(50, "warning queue.am-leak"), (60_000, "error queue.am-leak")] {
+        let mut recorded = stuck_recording("2.7.3-fair-stuck-finished_jobs_leak_the_am_share");
+        recorded.edit_app(|app| app["elapsedTime"] = elapsed_ms.into());
+        assert_eq!(findings(&recorded.serve()), [expected]);
+    }
+}
+
+#[test]
+fn a_long_wait_without_a_visible_cause_is_an_error() {
+    let mut recorded = stuck_recording("3.4.2-fair-stuck-master_never_calls_back");
+    recorded.edit_app(|app| app["elapsedTime"] = 7_200_000.into());
+    assert_eq!(findings(&recorded.serve()), ["warning am.not-registered"]);
+    recorded.edit_app(|app| {
+        for key in ["runningContainers", "allocatedMB", "allocatedVCores"] {
+            app[key] = 0.into();
+        }
+        app["diagnostics"] = "".into();
+        app["resourceRequests"] = json!([{
+            "resourceName": "*", "numContainers": 1, "relaxLocality": true,
+            "priority": {"priority": 0}, "capability": {"memory": 1024, "vCores": 1}
+        }]);
+    });
+    assert_eq!(findings(&recorded.serve()), ["error unknown"]);
 }

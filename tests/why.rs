@@ -6,7 +6,8 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
-use support::replay::stuck_recording;
+use support::replay::{Recorded, stuck_recording};
+use support::stuck::Stuck;
 use support::{Run, steady, yarn_why};
 
 fn demo(flags: &str) -> Command {
@@ -191,5 +192,43 @@ fn a_jobs_name_stays_text() {
     for format in ["table", "tsv"] {
         let stdout = yarn_why(["--rm", &rm.address, "--all", "-o", format]).done().stdout;
         assert!(stdout.contains(r"[2J\t\n") && !stdout.contains('\x1b'), "{stdout}");
+    }
+}
+
+fn explained(recorded: &Recorded<Stuck>) -> Value {
+    yarn_why(["--rm", &recorded.serve().address, &recorded.question.app]).json()["applications"][0].take()
+}
+
+#[test]
+fn fixes_that_cannot_help_are_left_out() {
+    let fixes = |name| explained(&stuck_recording(name))["fixes"].as_array().unwrap().clone();
+    assert!(fixes("2.7.3-fair-stuck-user_runs_their_most").iter().all(|fix| fix["by"] == "admin"));
+    let starved = fixes("2.10.2-capacity-stuck-leaf_at_its_maximum");
+    let only_fewer = |fix: &Value| fix["args"][0] == "--count" && fix["args"][2].is_null();
+    assert!(!starved.is_empty() && !starved.iter().any(only_fewer), "{starved:?}");
+    let maybe_leaked = fixes("2.7.3-fair-stuck-am_share_spent");
+    assert_eq!(maybe_leaked.last().unwrap()["set"], json!({"queue[root.teams.etl].maxAMShare": "-1.0"}));
+}
+
+#[test]
+fn a_worker_too_large_for_its_queue_is_no_deadlock() {
+    let mut recorded = stuck_recording("3.4.2-capacity-stuck-masters_fill_the_queue");
+    assert_eq!(explained(&recorded)["deadlock"], true);
+    recorded.edit_app(|app| {
+        for request in app["resourceRequests"].as_array_mut().unwrap() {
+            request["capability"] = json!({"memory": 122880, "vCores": 1});
+        }
+    });
+    let app = explained(&recorded);
+    assert_eq!((&app["deadlock"], &app["blockers"][0]["allows"]), (&json!(false), &json!(0)), "{app:#}");
+}
+
+#[test]
+fn an_application_that_never_reaches_the_scheduler_is_held() {
+    for (elapsed_ms, status, words) in [(50, 0, "only just been submitted"), (7_200_000, 1, "state store")] {
+        let mut recorded = stuck_recording("3.4.2-capacity-stuck-nothing_is_wrong");
+        recorded.edit_app(|app| (app["state"], app["elapsedTime"]) = ("NEW_SAVING".into(), elapsed_ms.into()));
+        let done = yarn_why(["--rm", &recorded.serve().address, &recorded.question.app]).done();
+        assert!(done.status == status && done.stdout.contains(words), "{}", done.stdout);
     }
 }

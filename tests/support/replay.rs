@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tempfile::TempDir;
 use tiny_http::{HTTPVersion, Header, Response};
 
@@ -172,5 +173,22 @@ impl<Q> Recorded<Q> {
         let dir = tempfile::tempdir().unwrap();
         self.files.iter().for_each(|(name, text)| std::fs::write(dir.path().join(name), text).unwrap());
         dir
+    }
+}
+
+impl Recorded<Stuck> {
+    /// Changes the application in question wherever it is shown.
+    pub fn edit_app(&mut self, edit: impl Fn(&mut Value)) {
+        let (id, own) = (self.question.app.clone(), format!("app/{}", self.question.app));
+        self.edit(&own, |body| edit(&mut body["app"]));
+        self.edit("unfinished-apps", |body| {
+            body["apps"]["app"].as_array_mut().unwrap().iter_mut().filter(|app| app["id"] == *id).for_each(&edit)
+        });
+    }
+
+    pub fn edit(&mut self, reply: &str, edit: impl FnOnce(&mut Value)) {
+        let mut body = serde_json::from_str(&self.replies[reply]).unwrap();
+        edit(&mut body);
+        self.replies.insert(reply.into(), body.to_string());
     }
 }

@@ -50,8 +50,10 @@ pub fn yarn_why(flags: &WhyFlags) -> ExitCode {
 
         console.answer(&WhyReport::new(&snapshot, &explained, &errors, selection))?;
         errors.iter().for_each(|(_, error)| console.error(error));
-        let is_held =
-            |one: &Explained| matches!(one, Explained::Unfinished { diagnosis, .. } if !diagnosis.blockers.is_empty());
+        let is_held = |one: &Explained| match one {
+            Explained::Unfinished { diagnosis, .. } => !diagnosis.blockers.is_empty(),
+            Explained::Absent(outcome) => outcome.is_stalled(),
+        };
         Ok(if errors.is_empty() { Status::found_if(explained.iter().any(is_held)) } else { Status::NoAnswer })
     })
 }
@@ -104,7 +106,9 @@ fn select(flags: &WhyFlags, snapshot: &Snapshot) -> Result<(Vec<usize>, String)>
         (None, None) => "on the cluster".to_owned(),
     };
     let named = flags.name.as_ref().map(|name| format!(" with '{name}' in the name")).unwrap_or_default();
-    Ok(((0..cluster.apps.len()).filter(is_picked).collect(), whose + &named))
+    let hides = user.is_none() && !cluster.apps_complete;
+    let seen = if hides { format!(" that {} can see", snapshot.caller.user) } else { String::new() };
+    Ok(((0..cluster.apps.len()).filter(is_picked).collect(), whose + &named + &seen))
 }
 
 fn explain(

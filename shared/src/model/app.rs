@@ -47,6 +47,18 @@ pub struct Outcome {
     pub state: String,
     pub final_status: String,
     pub diagnostics: String,
+    pub age: Duration,
+}
+
+impl Outcome {
+    pub fn has_ended(&self) -> bool {
+        ["FINISHED", "FAILED", "KILLED"].contains(&self.state.as_str())
+    }
+
+    /// The states before ACCEPTED pass in moments on a healthy ResourceManager.
+    pub fn is_stalled(&self) -> bool {
+        !self.has_ended() && self.age > Duration::from_secs(60)
+    }
 }
 
 /// The Capacity Scheduler's own account of a few heartbeats.
@@ -90,6 +102,11 @@ impl App {
     /// Whether it lacks anything: a running AM, or containers that it asks for.
     pub fn is_short(&self) -> bool {
         !self.unseen && (!self.registered || !self.asks.is_empty())
+    }
+
+    /// Whether it may simply not have met a node's heartbeat yet.
+    pub fn is_just_submitted(&self) -> bool {
+        !self.blanked && self.age < Duration::from_secs(3)
     }
 
     /// Whether the size of its containers is a guess.

@@ -123,6 +123,11 @@ pub struct Settings {
 }
 
 impl Cluster {
+    /// The oldest Fair Scheduler shows no AM limit, so without its file any `maxAMShare` is a guess.
+    pub fn hides_am_shares(&self) -> bool {
+        self.scheduler == Scheduler::Fair && !self.rules.fair_tests_ahead && !self.settings.file_read
+    }
+
     /// The queue and its ancestors, from the queue up to the root.
     pub fn lineage(&self, queue: QueueId) -> impl Iterator<Item = QueueId> + '_ {
         std::iter::successors(Some(queue), |&id| self.queues[id].parent)

@@ -74,8 +74,8 @@ const ENTRIES: [Entry; 29] = [
     ]),
     entry(LimitId::QueueNoNodes, "queue.no-nodes", [
         "The partition has no usable node: none has registered, all are unhealthy, or none carries the label.",
-        "Use another label. On a cluster that grows on demand, pass --elastic.",
-        "Start the NodeManagers, read their health reports with --nodes, or label some nodes.",
+        "Use another label, or loosen the request's hosts and blacklist. On a cluster that grows on demand, ask yarn-fit --elastic.",
+        "Start the NodeManagers, read their health reports with yarn-capacity --nodes, or label some nodes.",
     ]),
     entry(LimitId::QueueUnknown, "queue.unknown", [
         "No queue has that name, and none would be created. Names are case-sensitive.",
@@ -139,7 +139,7 @@ const ENTRIES: [Entry; 29] = [
     ]),
     entry(LimitId::Unexplained, "unknown", [
         "A request is open, and no limit that can be seen holds it. It may be between two heartbeats, or waiting for a preferred node or a placement constraint.",
-        "Ask again in a few seconds. Under the Capacity Scheduler, add --activities.",
+        "Ask again in a few seconds. Under the Capacity Scheduler, try yarn-why --activities.",
         "Read the ResourceManager's log for this application.",
     ]),
     entry(LimitId::QueueDeadlock, "queue.deadlock", [

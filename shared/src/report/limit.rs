@@ -50,8 +50,9 @@ pub fn because(limit: &Limit, snapshot: &Snapshot) -> String {
         }
         Basis::AmShare { limit: None, .. } => "not limited (maxAMShare -1)".into(),
         Basis::AmShare { kind, used, needed, limit: Some(limit), share_of, waived } => {
+            let guess = if snapshot.cluster.hides_am_shares() { ", if that is the hidden share" } else { "" };
             let origin = share_of
-                .map(|(share, base)| format!(" ({} x {})", decimal(share.into()), of(kind, base)))
+                .map(|(share, base)| format!(" ({} x {}{guess})", decimal(share.into()), of(kind, base)))
                 .unwrap_or_default();
             let waiver = if waived { "; a queue's first AM starts anyway" } else { "" };
             format!("{} in use + {}, of {}{origin}{waiver}", of(kind, used), of(kind, needed), of(kind, limit))

@@ -89,9 +89,13 @@ impl WireApp {
     }
 
     pub fn into_outcome(self) -> Outcome {
-        let id = self.id();
+        let (id, age) = (self.id(), self.age());
         let Self { name, user, queue, state, final_status, diagnostics, .. } = self;
-        Outcome { id, name, user, queue, state, final_status, diagnostics }
+        Outcome { id, name, user, queue, state, final_status, diagnostics, age }
+    }
+
+    fn age(&self) -> Duration {
+        Duration::from_millis(self.elapsed_time.max(0) as u64)
     }
 
     fn to_model(&self, cluster: &Cluster, queue: QueueId) -> App {
@@ -136,7 +140,7 @@ impl WireApp {
             name: self.name.clone(),
             user: self.user.clone(),
             queue,
-            age: Duration::from_millis(self.elapsed_time.max(0) as u64),
+            age: self.age(),
             registered: self.state == "RUNNING",
             diagnostics: self.diagnostics.trim().to_owned(),
             containers: wire::count(self.running_containers),

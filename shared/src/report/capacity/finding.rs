@@ -45,6 +45,10 @@ impl FindingRow {
                     LimitId::QueueDeadlock => {
                         format!("AMs alone fill {queue}, and {held} cannot get a container: {title}, {because}")
                     }
+                    LimitId::Unexplained => format!("{held} got no AM for minutes, and no visible limit holds it"),
+                    _ if finding.is_narrowed => {
+                        format!("{held} cannot get a container on the nodes left by its own hosts or blacklist")
+                    }
                     _ if finding.apps.is_empty() => format!("{title} has no room for another AM: {because}"),
                     _ => format!("{title} holds {held} back{idle}: {because}"),
                 }
@@ -76,6 +80,17 @@ impl FindingRow {
                 format!("{} is free on {} {why}", memory(memory_mb), counted(nodes, "node"))
             }
             Evidence::Stopped { apps } => format!("{queue} is stopped and still holds {}", counted(apps, "app")),
+            &Evidence::Hidden { waiting_apps, pending_mb } => format!(
+                "{queue} has {} waiting and {} asked for, by apps that {} may not view",
+                counted(waiting_apps, "app"),
+                memory(pending_mb),
+                snapshot.caller.user
+            ),
+        };
+        let advice = match finding.evidence {
+            Evidence::Hidden { .. } => "Run this as a user who may view the queue's applications.",
+            _ if finding.is_narrowed => "Have the job's owner loosen its locality or clear its blacklist.",
+            _ => catalogue::advice(finding.id).1,
         };
         Self {
             id: catalogue::id(finding.id),
@@ -83,7 +98,7 @@ impl FindingRow {
             certainty: if finding.certain { "certain" } else { "likely" },
             queue: finding.queue.clone(),
             message,
-            advice: catalogue::advice(finding.id).1,
+            advice,
             applications: apps().map(|app| app.id.to_string()).collect(),
             nodes: names,
         }

@@ -17,6 +17,7 @@ pub fn draw(screen: &mut Screen, queues: &[QueueRow], user: &str, container_mb: 
         let am = match (queue.am_used_mb, queue.am_limit_mb) {
             (Some(used), Some(limit)) if wide => format!("{}/{}", brief(used), brief(limit)),
             (Some(used), Some(limit)) if limit > 0 => format!("{}%", used * 100 / limit),
+            (Some(used), None) if wide => brief(used),
             _ => String::new(),
         };
         let waiting = if queue.waiting_apps > 0 { format!("+{}", queue.waiting_apps) } else { String::new() };

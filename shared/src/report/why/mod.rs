@@ -3,7 +3,6 @@
 mod views;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use serde::Serialize;
 
@@ -15,8 +14,6 @@ use crate::model::{App, Outcome, Resources, Snapshot, Trace};
 use crate::schedule::{Blocker, Diagnosis, Fix, LimitId};
 
 const MOST_HOLDERS: usize = 10;
-/// An application this young may simply not have met a heartbeat yet.
-const JUST_SUBMITTED: Duration = Duration::from_secs(3);
 
 /// What was found out about one application.
 pub enum Explained {
@@ -156,9 +153,14 @@ impl WhyReport {
 
 impl AppRow {
     fn absent(outcome: Outcome) -> Self {
-        let Outcome { id, name, user, queue, state, final_status, diagnostics } = outcome;
-        let has_ended = ["FINISHED", "FAILED", "KILLED"].contains(&state.as_str());
-        let summary = if !has_ended {
+        let (has_ended, is_stalled) = (outcome.has_ended(), outcome.is_stalled());
+        let Outcome { id, name, user, queue, state, final_status, diagnostics, age: waited } = outcome;
+        let summary = if is_stalled {
+            format!(
+                "{id} ({name}) is still {state} after {}, and has not reached the scheduler. An admin can check the ResourceManager's state store and token renewer.",
+                age(waited)
+            )
+        } else if !has_ended {
             format!("{id} ({name}) has only just been submitted ({state}); ask again in a moment.")
         } else if final_status == "SUCCEEDED" {
             format!(
@@ -213,7 +215,7 @@ impl AppRow {
         if app.blanked {
             let text = format!("{} may not view this app, so its sizes and requests are blank.", snapshot.caller.user);
             row.assumptions.push(Assumption::standing("blanked-app", text, Some("--user with its owner".into())));
-        } else if app.age < JUST_SUBMITTED && diagnosis.blockers.first().is_some_and(|first| !first.certain) {
+        } else if app.is_just_submitted() && diagnosis.blockers.first().is_some_and(|first| !first.certain) {
             row.assumptions.push(Assumption::standing(
                 "just-submitted",
                 "It is held, and not merely waiting for its first heartbeat.".into(),

@@ -3,7 +3,7 @@
 use super::{Blocker, Request, standing};
 use crate::model::{App, Cluster, Lean, MEMORY, Node, ROOT, Resources, Scheduler};
 use crate::schedule::guess::Guess;
-use crate::schedule::limit::{Limit, LimitId};
+use crate::schedule::limit::{Basis, Limit, LimitId};
 use crate::schedule::view::View;
 
 #[derive(Clone, Copy, Debug)]
@@ -57,13 +57,24 @@ pub fn are_deadlocked(cluster: &Cluster, nodes: &[Node], blocker: &Blocker) -> b
                 .limits(&view)
                 .into_iter()
                 .filter(|limit| limit.allows == 0);
-            stops
-                .map(|limit| of(cluster, holder.app, &limit))
-                .any(|holders| !holders.is_empty() && holders.iter().all(lone))
+            stops.filter(|limit| fits_beside_its_am(&cluster.apps[holder.app], limit)).any(|limit| {
+                let holders = of(cluster, holder.app, &limit);
+                holders.len() > 1 && holders.iter().all(lone)
+            })
         })
     };
     cluster.apps_complete
         && !blocker.holders.is_empty()
         && blocker.holders.iter().all(lone)
         && blocker.holders.iter().take(8).all(stuck)
+}
+
+/// A worker that the queue cannot hold beside its own AM is too large, and ending the others would not start it.
+fn fits_beside_its_am(app: &App, limit: &Limit) -> bool {
+    match limit.basis {
+        Basis::Maximum { kind, needed, limit: most, overshoots, .. } => {
+            overshoots || app.used_in(&limit.partition)[kind] + needed <= most
+        }
+        _ => true,
+    }
 }

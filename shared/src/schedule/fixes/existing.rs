@@ -25,9 +25,12 @@ pub fn for_app(cluster: &Cluster, nodes: &[Node], diagnosis: &Diagnosis, caller:
     };
     let Some(ask) = app.asks.get(first.ask).filter(|_| !app.is_vague()) else { return Vec::new() };
 
-    // Hosts and blacklists are the application's own doing, and it would ask for them again.
-    let mut fixes =
-        if first.nodes_allowed.is_some() { Vec::new() } else { resubmitted(cluster, diagnosis.app, first.ask, caller) };
+    let suspect = |id| diagnosis.blockers.iter().find(|blocker| blocker.limit.id == id && blocker.limit.allows == 0);
+    // The user's limit would hold its successor in any queue, and that would ask for the same hosts again.
+    let follows_it = first.nodes_allowed.is_some() || suspect(LimitId::UserMaxRunning).is_some();
+    let mut fixes = if follows_it { Vec::new() } else { resubmitted(cluster, diagnosis.app, first.ask, caller) };
+    // While a leak is possible, no share is known to be enough.
+    let first = suspect(LimitId::QueueAmLeak).filter(|_| first.limit.id == LimitId::QueueAmLimit).unwrap_or(first);
     let mut base = standing(cluster, diagnosis.app).into_owned();
     // Where the cause was found by elimination, the model is told of it.
     if app.wait == Some(Wait::Unexplained)
@@ -161,6 +164,7 @@ fn resubmitted(cluster: &Cluster, position: usize, number: usize, caller: &Calle
         let queue_level = app.wait == Some(Wait::Unexplained) && running::running_apps_of(&ended, &app.user) == 0;
         fixes.retain(|fix| queue_level && matches!(fix.changes[..], [user::Change::Queue(_)]));
     }
+    fixes.retain(|fix| waits || !matches!(fix.changes[..], [user::Change::Count(count)] if count <= app.workers()));
     if waits {
         fixes.iter_mut().for_each(|fix| fix.containers = Range { expected: 1, low: 1, high: 1 });
     }

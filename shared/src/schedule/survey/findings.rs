@@ -9,7 +9,7 @@ use crate::schedule::guess::Guess;
 use crate::schedule::limit::{Limit, LimitId};
 use crate::schedule::view::{Claim, View};
 
-/// An AM that has not called back after this long is worth a look.
+/// An application that does not run after this long is worth a look, even with no limit in sight.
 const SLOW_START: Duration = Duration::from_secs(300);
 /// Free memory that nothing can use is a finding from this part of the partition on.
 const STRANDED_PART: i64 = 10;
@@ -29,6 +29,8 @@ pub struct Finding {
     pub queue: Option<String>,
     /// Positions of the applications that it holds back.
     pub apps: Vec<usize>,
+    /// Their own hosts or blacklists narrow the nodes, so it says nothing of the others.
+    pub is_narrowed: bool,
     pub evidence: Evidence,
 }
 
@@ -47,6 +49,11 @@ pub enum Evidence {
     },
     Stopped {
         apps: u64,
+    },
+    /// The queue's books show waiting work that no listed application accounts for.
+    Hidden {
+        waiting_apps: u64,
+        pending_mb: i64,
     },
 }
 
@@ -89,6 +96,7 @@ pub fn findings(cluster: &Cluster, nodes: &[Node], survey: &Survey, diagnoses: &
                 )
             });
         }
+        all.extend(hidden_work(cluster, state.id, &survey.partition, &all));
         all.extend(of_leaf(cluster, state.id, &survey.partition));
     }
     all.extend(of_nodes(cluster, nodes, survey));
@@ -104,7 +112,7 @@ pub fn findings(cluster: &Cluster, nodes: &[Node], survey: &Survey, diagnoses: &
 }
 
 fn finding(id: LimitId, severity: Severity, queue: Option<&String>, evidence: Evidence) -> Finding {
-    Finding { id, severity, certain: true, queue: queue.cloned(), apps: Vec::new(), evidence }
+    Finding { id, severity, certain: true, queue: queue.cloned(), apps: Vec::new(), is_narrowed: false, evidence }
 }
 
 /// Adds the application to the finding of its first blocker.
@@ -112,8 +120,11 @@ fn held_back(cluster: &Cluster, diagnosis: &Diagnosis, all: &mut Vec<Finding>) {
     let (app, Some(first)) = (&cluster.apps[diagnosis.app], diagnosis.blockers.first()) else { return };
     let (id, severity) = match first.limit.id {
         _ if diagnosis.deadlock => (LimitId::QueueDeadlock, Severity::Error),
-        LimitId::Unexplained => return,
+        LimitId::Unexplained if app.wait.is_none() || app.age < SLOW_START => return,
         LimitId::AmNotRegistered if app.age < SLOW_START => return,
+        // The age is the application's, and its AM may have been launched a moment ago.
+        id @ LimitId::AmNotRegistered => (id, Severity::Warning),
+        id if app.is_just_submitted() && !first.certain => (id, Severity::Warning),
         // A busy cluster is full every day. It is an error once an application cannot work at all.
         id @ (LimitId::NodesFull | LimitId::NodesFragmented | LimitId::NodesReserved) if app.workers() > 0 => {
             (id, Severity::Warning)
@@ -124,6 +135,7 @@ fn held_back(cluster: &Cluster, diagnosis: &Diagnosis, all: &mut Vec<Finding>) {
     let is_same = |listed: &&mut Finding| {
         let same_user = !per_user || cluster.apps[listed.apps[0]].user == app.user;
         listed.id == id
+            && listed.is_narrowed == first.nodes_allowed.is_some()
             && same_user
             && matches!(&listed.evidence, Evidence::Limit(limit) if (&limit.queue, &limit.partition) == (&first.limit.queue, &first.limit.partition))
     };
@@ -135,9 +147,26 @@ fn held_back(cluster: &Cluster, diagnosis: &Diagnosis, all: &mut Vec<Finding>) {
         None => all.push(Finding {
             certain: first.certain,
             apps: vec![diagnosis.app],
+            is_narrowed: first.nodes_allowed.is_some(),
             ..finding(id, severity, first.limit.queue.as_ref(), Evidence::Limit(first.limit.clone()))
         }),
     }
+}
+
+/// Without this, a caller who may not see the applications would be told that all is well.
+fn hidden_work(cluster: &Cluster, leaf: QueueId, partition: &str, found: &[Finding]) -> Option<Finding> {
+    let queue = &cluster.queues[leaf];
+    let seen = || cluster.apps.iter().filter(|app| app.queue == leaf && !app.unseen && !app.blanked);
+    let seen_asks = seen().flat_map(|app| &app.asks).filter(|ask| ask.partition == partition);
+    let seen_waiting = seen().filter(|app| app.wait.is_some()).count() as u64;
+    let waiting_apps = (queue.pending_apps + queue.held_apps).saturating_sub(seen_waiting);
+    let pending = queue.share(partition).pending - seen_asks.map(|ask| ask.size.times(ask.count)).sum();
+    let pending_mb = pending[MEMORY].max(0);
+    let is_explained = found.iter().flat_map(|finding| &finding.apps).any(|&app| cluster.apps[app].queue == leaf);
+    let severity = if waiting_apps > 0 { Severity::Error } else { Severity::Warning };
+    let evidence = Evidence::Hidden { waiting_apps, pending_mb };
+    (!cluster.apps_complete && !is_explained && (waiting_apps > 0 || pending_mb > 0))
+        .then(|| Finding { certain: false, ..finding(LimitId::Unexplained, severity, Some(&queue.path), evidence) })
 }
 
 /// What holds no application back yet, and would hold the next.

@@ -8,7 +8,7 @@ use super::limit::Basis;
 use super::predict::{Prediction, Predictor};
 use super::run::Run;
 use super::view::{Claim, View};
-use crate::model::{Calculator, Cluster, Lean, MEMORY, Node, QueueId, Resources, Scheduler, VCORES};
+use crate::model::{App, Calculator, Cluster, Lean, MEMORY, NO_LABEL, Node, QueueId, Resources, Scheduler, VCORES};
 
 pub use findings::{Evidence, Finding, Severity, findings};
 
@@ -76,7 +76,13 @@ pub fn survey(cluster: &Cluster, nodes: &[Node], top: QueueId, job: &Job) -> Sur
 
 fn state(view: &View, id: QueueId, partition: &str, user: &str) -> QueueState {
     let (cluster, queue, total) = (view.cluster, &view.cluster.queues[id], view.total(partition));
-    let apps = || cluster.apps.iter().filter(|app| !app.unseen && cluster.is_within(app.queue, id));
+    let in_partition = |app: &App| {
+        partition == NO_LABEL
+            || !app.used_in(partition).is_none()
+            || app.asks.iter().any(|ask| ask.partition == partition)
+    };
+    let apps =
+        || cluster.apps.iter().filter(|app| !app.unseen && in_partition(app) && cluster.is_within(app.queue, id));
     let asked: Resources = apps()
         .flat_map(|app| &app.asks)
         .filter(|ask| ask.partition == partition)
@@ -106,13 +112,14 @@ fn state(view: &View, id: QueueId, partition: &str, user: &str) -> QueueState {
         Vec::new()
     };
     let am_share = gates.first().and_then(|gate| match gate.basis {
-        Basis::AmShare { kind: MEMORY, used, limit, .. } => Some((used, limit)),
+        Basis::AmShare { kind: MEMORY, used, limit, .. } => Some((used, limit.filter(|_| !cluster.hides_am_shares()))),
         Basis::AmShare { .. } => {
             Some((queue.share(partition).am_used[MEMORY], queue.share(partition).am_limit.map(|limit| limit[MEMORY])))
         }
         _ => None,
     });
-    let running_apps = booked.max(apps().count() as u64) - waiting_apps;
+    // The queue's own count includes hidden applications, and does not tell partitions apart.
+    let running_apps = (if partition == NO_LABEL { booked } else { 0 }).max(apps().count() as u64) - waiting_apps;
     QueueState {
         id,
         used,
