@@ -89,7 +89,8 @@ impl Descent<'_> {
                 math.compare(self.used(queue), limit, self.view.grand_total).is_lt()
                     && math.fits(self.used(queue) + size, self.view.maximum(queue, self.claim.partition))
             } else {
-                queue == ROOT || math.compare(self.used(queue), limit, self.view.grand_total).is_le()
+                // A parent knows no request's size, and tests for the smallest container.
+                queue == ROOT || math.compare(self.used(queue) + math.step, limit, self.view.grand_total).is_le()
             };
             if !within {
                 return false;
