@@ -150,6 +150,25 @@ def vcores_run_out_first(s: Stage) -> Question:
 
 
 @scene("capacity")
+def sibling_holds_the_parents_vcores(s: Stage) -> Question:
+    s.capacity.update({"resource-calculator": DOMINANT, "root.teams.maximum-capacity": 50})
+    s.capacity["root.teams.adhoc.user-limit-factor"] = 9
+    s.start(loaded=False)
+    s.run("bob", "adhoc", Size(1024, 4), s.nodes * s.node.vcores // 8 - 1)  # with both AMs, two vcores are left
+    return Question(Job(queue="etl", size=Size(2048, 2), count=2), "queue.max-capacity")
+
+
+@scene("capacity", since=(2, 8))
+def unlabelled_use_bars_trading_reservations(s: Stage) -> Question:
+    s.share_label("big", {"root.teams": 100, "root.teams.etl": 15, "root.teams.adhoc": 85})
+    s.start(nodes=12, loaded=False)
+    s.add_labelled("big", s.node, 8)
+    s.cluster.run(Job("bob", "adhoc", Size(s.node.mb * 5 // 8), 6, label="big"))
+    s.run("alice", "etl", Size(s.node.mb // 4), 8)
+    return Question(Job("alice", "etl", Size(s.node.mb // 2), 3, label="big"), "user.limit")
+
+
+@scene("capacity")
 def free_room_is_reserved(s: Stage) -> Question:
     s.capacity.update({f"root.{queue}.user-limit-factor": 9 for queue in ("default", "teams.etl")})
     s.start(loaded=False)

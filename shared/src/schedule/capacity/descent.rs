@@ -116,10 +116,11 @@ impl Descent<'_> {
         // A parent knows only the reservations of the default partition, and a leaf those of its first application.
         let parent_refuses = claim.partition != NO_LABEL && cluster.lineage(claim.queue).skip(1).any(is_full);
         let has_elders = cluster.queues[claim.queue].active_apps > u64::from(claim.app.is_some());
-        if parent_refuses || (has_elders && is_full(claim.queue)) {
+        let standing = Standing::new(view, claim, claim.user, claim.size, self.added);
+        if parent_refuses || (has_elders && is_full(claim.queue)) || standing.is_barred_from_trading() {
             return false;
         }
-        let over_user_limit = Standing::new(view, claim, claim.user, claim.size, self.added).excess();
+        let over_user_limit = standing.excess();
         let short =
             math.greater(claim.size - (limit(claim.queue) - self.used(claim.queue)), over_user_limit, view.grand_total);
         !math.fits(short, Resources::NONE) && math.fits(short, claim.size)

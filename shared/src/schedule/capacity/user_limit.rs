@@ -3,7 +3,7 @@
 //! The test is made before the container is added, so the last grant may cross the limit. The limit
 //! itself moves with every grant.
 
-use crate::model::{QueueUser, Resources};
+use crate::model::{NO_LABEL, QueueUser, Resources};
 use crate::schedule::limit::{Basis, Limit, LimitId, UserCap};
 use crate::schedule::math::count_grants;
 use crate::schedule::view::{Claim, View};
@@ -30,6 +30,15 @@ impl<'a> Standing<'a> {
     /// By how much the user is over the limit, resource by resource. Nothing when they are within it.
     pub fn excess(&self) -> Resources {
         if self.may_take_more() { Resources::NONE } else { self.held_by(self.user) - self.limit().0 }
+    }
+
+    /// Before a trade on a label, the scheduler holds what the user has without one against the label's limit.
+    pub fn is_barred_from_trading(&self) -> bool {
+        let user = self.view.cluster.queues[self.claim.queue].user(self.user);
+        let unlabelled = user.map_or(Resources::NONE, |user| user.used(NO_LABEL));
+        self.claim.partition != NO_LABEL
+            && !self.may_take_more()
+            && self.view.math.compare(unlabelled, self.limit().0, self.view.grand_total).is_gt()
     }
 
     fn held_by(&self, name: &str) -> Resources {
