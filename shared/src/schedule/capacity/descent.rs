@@ -110,13 +110,21 @@ impl Descent<'_> {
             !cluster.settings.keeps_reservations && (claim.partition == NO_LABEL || cluster.rules.trades_on_labels);
         if !offered || self.is_behind_stuck(limit(claim.queue)) {
             return false;
-        } else if !cluster.rules.queue_limit_per_resource {
-            return true;
+        }
+        let standing = Standing::new(view, claim, claim.user, claim.size, self.added);
+        if !cluster.rules.queue_limit_per_resource {
+            // The oldest rules subtract resource by resource, and one reservation must cover each difference.
+            let over = |queue, size| {
+                let after = self.used(queue) + size;
+                math.compare(after, limit(queue), view.grand_total).is_gt().then(|| after - limit(queue))
+            };
+            let parents = cluster.lineage(claim.queue).skip(1).filter_map(|parent| over(parent, math.step)).next();
+            let mut shortages = over(claim.queue, claim.size).or(parents).into_iter().chain([standing.excess()]);
+            return shortages.all(|short| math.compare(short, claim.size, view.grand_total).is_le());
         }
         // A parent knows only the reservations of the default partition, and a leaf those of its first application.
         let parent_refuses = claim.partition != NO_LABEL && cluster.lineage(claim.queue).skip(1).any(is_full);
         let has_elders = cluster.queues[claim.queue].active_apps > u64::from(claim.app.is_some());
-        let standing = Standing::new(view, claim, claim.user, claim.size, self.added);
         if parent_refuses || (has_elders && is_full(claim.queue)) || standing.is_barred_from_trading() {
             return false;
         }
