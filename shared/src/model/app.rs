@@ -126,6 +126,11 @@ impl App {
         self.used_in.get(partition).copied().or(unsplit).unwrap_or_default()
     }
 
+    /// The sum of its open requests in a partition.
+    pub fn asked_in(&self, partition: &str) -> Resources {
+        self.asks.iter().filter(|ask| ask.partition == partition).map(|ask| ask.size.times(ask.count)).sum()
+    }
+
     /// Whether the scheduler offers nodes to this application.
     pub fn is_served(&self) -> bool {
         !matches!(self.wait, Some(Wait::Held { .. } | Wait::AmShare { .. }))

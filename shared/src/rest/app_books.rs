@@ -90,9 +90,8 @@ fn add_stand_ins(cluster: &mut Cluster) {
             None => continue,
         };
         let unseen = queue.shares.iter().map(|(partition, share)| {
-            let asks = cluster.apps.iter().filter(|app| app.queue == leaf).flat_map(|app| &app.asks);
             let seen: Resources =
-                asks.filter(|ask| ask.partition == *partition).map(|ask| ask.size.times(ask.count)).sum();
+                cluster.apps.iter().filter(|app| app.queue == leaf).map(|app| app.asked_in(partition)).sum();
             Ask {
                 partition: partition.clone(),
                 size,

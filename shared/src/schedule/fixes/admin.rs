@@ -1,22 +1,14 @@
 //! The search for the fewest and smallest settings.
 
 use super::Fix;
-use super::knob::Knob;
-use crate::model::{Cluster, QueueId, Resources};
+use super::knob::{Knob, Subject};
+use crate::model::Cluster;
 use crate::schedule::changes;
 use crate::schedule::limit::Limit;
 use crate::schedule::math::first_true;
 use crate::schedule::predict::Range;
 
 const MOST_KNOBS: usize = 8;
-
-/// Whom the settings are to help.
-pub struct Subject<'a> {
-    pub user: &'a str,
-    pub leaf: Option<QueueId>,
-    /// The largest container that it asks for.
-    pub size: Resources,
-}
 
 /// The model's answer on a changed cluster.
 pub struct Attempt {

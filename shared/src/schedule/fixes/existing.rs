@@ -1,6 +1,7 @@
 //! Fixes for an application that is already submitted.
 
-use super::admin::{self, Attempt, Subject};
+use super::admin::{self, Attempt};
+use super::knob::Subject;
 use super::{Fix, user};
 use crate::model::{App, Caller, Cluster, Lean, MEMORY, Node, Policy, Resources, Scheduler, VCORES, Wait};
 use crate::schedule::changes;

@@ -2,10 +2,17 @@
 
 use std::ops::RangeInclusive;
 
-use super::admin::Subject;
 use crate::model::{Cluster, Estimate, MEMORY, NO_LABEL, Origin, QueueId, ROOT, Resources, Scheduler, VCORES};
 use crate::schedule::limit::{Basis, Limit, LimitId, Refusal};
 use crate::schedule::running;
+
+/// Whom the settings are to help.
+pub struct Subject<'a> {
+    pub user: &'a str,
+    pub leaf: Option<QueueId>,
+    /// The largest container that it asks for.
+    pub size: Resources,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Knob {

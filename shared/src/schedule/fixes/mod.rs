@@ -35,7 +35,7 @@ pub fn for_job(predictor: &Predictor, job: &Job, now: &Prediction) -> Vec<Fix> {
             obstacles: short.collect(),
         }
     };
-    let subject = admin::Subject {
+    let subject = knob::Subject {
         user: &job.owner.user,
         leaf: now.queue.as_deref().and_then(|path| cluster.queue_at(path)),
         size: now.likely.worker.each_max(now.likely.am),

@@ -157,10 +157,9 @@ fn held_back(cluster: &Cluster, diagnosis: &Diagnosis, all: &mut Vec<Finding>) {
 fn hidden_work(cluster: &Cluster, leaf: QueueId, partition: &str, found: &[Finding]) -> Option<Finding> {
     let queue = &cluster.queues[leaf];
     let seen = || cluster.apps.iter().filter(|app| app.queue == leaf && !app.unseen && !app.blanked);
-    let seen_asks = seen().flat_map(|app| &app.asks).filter(|ask| ask.partition == partition);
     let seen_waiting = seen().filter(|app| app.wait.is_some()).count() as u64;
     let waiting_apps = (queue.pending_apps + queue.held_apps).saturating_sub(seen_waiting);
-    let pending = queue.share(partition).pending - seen_asks.map(|ask| ask.size.times(ask.count)).sum();
+    let pending = queue.share(partition).pending - seen().map(|app| app.asked_in(partition)).sum();
     let pending_mb = pending[MEMORY].max(0);
     let is_explained = found.iter().flat_map(|finding| &finding.apps).any(|&app| cluster.apps[app].queue == leaf);
     let severity = if waiting_apps > 0 { Severity::Error } else { Severity::Warning };

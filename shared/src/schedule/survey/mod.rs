@@ -83,11 +83,7 @@ fn state(view: &View, id: QueueId, partition: &str, user: &str) -> QueueState {
     };
     let apps =
         || cluster.apps.iter().filter(|app| !app.unseen && in_partition(app) && cluster.is_within(app.queue, id));
-    let asked: Resources = apps()
-        .flat_map(|app| &app.asks)
-        .filter(|ask| ask.partition == partition)
-        .map(|ask| ask.size.times(ask.count))
-        .sum();
+    let asked: Resources = apps().map(|app| app.asked_in(partition)).sum();
     let booked: u64 =
         cluster.leaves().filter(|&leaf| cluster.is_within(leaf, id)).map(|leaf| cluster.queues[leaf].apps()).sum();
     let waiting_apps = apps().filter(|app| app.wait.is_some()).count() as u64;
