@@ -8,13 +8,23 @@ pub struct Error {
     pub help: Option<String>,
     /// The source answered, and has no such thing.
     pub is_absent: bool,
+    /// Set when a daemon answered with something other than success.
+    pub refused: Option<Box<Refused>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Refused {
+    pub status: u16,
+    pub location: Option<String>,
+    /// The start of the body.
+    pub text: String,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), tried: Vec::new(), help: None, is_absent: false }
+        Self { message: message.into(), tried: Vec::new(), help: None, is_absent: false, refused: None }
     }
 
     pub fn absent(message: impl Into<String>) -> Self {

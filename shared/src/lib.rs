@@ -4,16 +4,21 @@
 //! about it, and `report` prints.
 
 mod cli;
+mod collect;
 mod command;
+mod daemon_log;
 mod error;
+mod failure;
 mod model;
 mod report;
 mod rest;
+mod rmlog;
 mod schedule;
 mod source;
+mod trail;
 
-pub use cli::{CapacityFlags, FitFlags, WhyFlags};
-pub use command::{yarn_capacity, yarn_fit, yarn_why};
+pub use cli::{CapacityFlags, CollectFlags, FitFlags, SchedlogFlags, WhyFlags};
+pub use command::{yarn_capacity, yarn_collect, yarn_fit, yarn_schedlog, yarn_why};
 
 /// Property tests repeat exactly, and leave no files behind.
 #[cfg(test)]

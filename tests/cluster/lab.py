@@ -81,7 +81,7 @@ def record_demo(_: argparse.Namespace) -> None:
         replies = recording.replies(cluster) | recording.about_apps(cluster, apps) | recording.activities(cluster, apps)
         look = {"taken_ms": int(time.time() * 1000), "user": demo.USER, "groups": GROUPS}
         look |= {"replies": replies, "files": recording.files(cluster)}
-    (PROJECT / "shared/src/source/demo.json.gz").write_bytes(gzip.compress(json.dumps(look).encode(), mtime=0))
+    (PROJECT / "shared/src/source/bundle/demo.json.gz").write_bytes(gzip.compress(json.dumps(look).encode(), mtime=0))
 
 
 def main() -> None:

@@ -30,6 +30,14 @@ pub fn yarn_capacity<S: AsRef<OsStr>>(args: impl IntoIterator<Item = S>) -> Comm
     built(env!("CARGO_BIN_EXE_yarn-capacity"), args)
 }
 
+pub fn yarn_collect<S: AsRef<OsStr>>(args: impl IntoIterator<Item = S>) -> Command {
+    built(env!("CARGO_BIN_EXE_yarn-collect"), args)
+}
+
+pub fn yarn_schedlog<S: AsRef<OsStr>>(args: impl IntoIterator<Item = S>) -> Command {
+    built(env!("CARGO_BIN_EXE_yarn-schedlog"), args)
+}
+
 pub struct Done {
     pub status: i32,
     pub stdout: String,

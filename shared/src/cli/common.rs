@@ -21,6 +21,9 @@ pub struct CommonFlags {
     /// Use the built-in recording of a real ResourceManager
     #[arg(long, help_heading = "Cluster")]
     demo: bool,
+    /// Answer from a bundle of yarn-collect instead of a cluster
+    #[arg(long, value_name = "BUNDLE", help_heading = "Cluster")]
+    from: Option<PathBuf>,
     /// Whose job or applications the question is about [default: HADOOP_USER_NAME, then the login name]
     #[arg(short, long, value_name = "NAME", value_parser = values::name, help_heading = "Cluster")]
     user: Option<String>,
@@ -49,7 +52,7 @@ pub struct CommonFlags {
     /// Print each request and its time to stderr
     #[arg(short, long, help_heading = "Output")]
     verbose: bool,
-    /// Say what a limit means and how to lift it, and exit
+    /// Say what a cause, limit or finding means and how to fix it, and exit
     #[arg(long, value_name = "ID", help_heading = "Output")]
     pub(crate) explain: Option<String>,
 }
@@ -73,6 +76,7 @@ impl CommonFlags {
     pub(crate) fn source(&self) -> Options {
         Options {
             demo: self.demo,
+            from: self.from.clone(),
             rm: self.rm.clone(),
             conf: self.conf.clone(),
             user: self.user.clone(),

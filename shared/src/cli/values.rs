@@ -1,6 +1,6 @@
 //! Parsers for flag values. Their errors follow clap's "invalid value 'X' for '--flag':".
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 /// YARN keeps memory and vcores in 32 bits on the wire.
 const LARGEST: i64 = i32::MAX as i64;
@@ -84,6 +84,33 @@ pub fn duration(text: &str) -> Result<Duration, String> {
         Ok(duration) => Ok(duration.min(Duration::from_secs(365 * 24 * 3600))),
         Err(error) => Err(format!("{error}; write it like 30s or 2m")),
     }
+}
+
+/// `--since` and `--until`: so long ago, or a time that may lack its zone.
+#[derive(Clone, Debug)]
+pub enum Moment {
+    Ago(Duration),
+    Exact(jiff::Timestamp),
+    Local(jiff::civil::DateTime),
+}
+
+impl Moment {
+    pub fn at(&self, now: SystemTime, zone: &jiff::tz::TimeZone) -> SystemTime {
+        let exact = |time: jiff::Timestamp| UNIX_EPOCH + Duration::from_millis(time.as_millisecond().max(0) as u64);
+        match self {
+            Self::Ago(duration) => now.checked_sub(*duration).unwrap_or(UNIX_EPOCH).max(UNIX_EPOCH),
+            Self::Exact(time) => exact(*time),
+            Self::Local(time) => zone.to_timestamp(*time).map_or(now, exact),
+        }
+    }
+}
+
+pub fn moment(text: &str) -> Result<Moment, String> {
+    let text = text.trim();
+    let ago = humantime::parse_duration(text).map(Moment::Ago).ok();
+    ago.or_else(|| text.parse().map(Moment::Exact).ok())
+        .or_else(|| text.parse().map(Moment::Local).ok())
+        .ok_or_else(|| "write a duration like 6h, or a time like '2026-03-01 14:30' or 2026-03-01T14:30:00Z".into())
 }
 
 #[cfg(test)]

@@ -1,20 +1,23 @@
 //! Each command's way from flags to an exit status.
 
 mod capacity;
+mod collect;
 mod fit;
+mod look;
+mod schedlog;
 mod why;
 
 use std::process::ExitCode;
 
 use crate::cli::CommonFlags;
-use crate::error::{Error, Result};
-use crate::model::{Gap, QueueId, Snapshot};
+use crate::error::Result;
 use crate::report::{self, Console};
-use crate::source::{self, Source};
-use crate::{rest, schedule};
+use look::{look, queue_named, require_apps};
 
 pub use capacity::yarn_capacity;
+pub use collect::yarn_collect;
 pub use fit::yarn_fit;
+pub use schedlog::yarn_schedlog;
 pub use why::yarn_why;
 
 /// The exit statuses. Over several inputs the highest wins.
@@ -47,28 +50,4 @@ fn run(flags: &CommonFlags, answer: impl FnOnce(&Console) -> Result<Status> + st
         Err(_reported_panic) => Status::NoAnswer,
     };
     ExitCode::from(status as u8)
-}
-
-/// One look at the cluster, and the source for any further questions. `resources` must get a place in the model.
-fn look(flags: &CommonFlags, console: &Console, resources: &[&str]) -> Result<(Box<dyn Source>, Snapshot)> {
-    let source = source::open(&flags.source(), console.tracer())?;
-    let mut snapshot = rest::look(source.as_ref(), resources)?;
-    schedule::infer(&mut snapshot.cluster, &snapshot.nodes, flags.calculator());
-    Ok((source, snapshot))
-}
-
-fn queue_named(snapshot: &Snapshot, name: &str) -> Result<QueueId> {
-    schedule::queue_named(&snapshot.cluster, name)
-        .map_err(|refusal| Error::new(report::refused(&refusal, snapshot)).help("yarn-capacity shows every queue"))
-}
-
-/// Without the list of applications, "nothing is held back" would be a guess.
-fn require_apps(snapshot: &Snapshot) -> Result<()> {
-    match snapshot.gaps.iter().find(|gap| matches!(gap, Gap::Apps { .. })) {
-        Some(Gap::Apps { reason: Some(reason) }) => {
-            Err(Error::new(format!("the applications cannot be listed: {reason}"))
-                .help("try again, or pass --user with a user who may list them"))
-        }
-        _ => Ok(()),
-    }
 }

@@ -3,7 +3,9 @@
 mod app;
 mod app_id;
 mod cluster;
+mod container_id;
 mod estimate;
+pub mod history;
 mod node;
 mod placement;
 mod queue;
@@ -13,6 +15,7 @@ mod snapshot;
 pub use app::{App, Ask, Outcome, Trace, Wait};
 pub use app_id::AppId;
 pub use cluster::{Calculator, CalculatorSource, Cluster, Label, Rules, Scheduler};
+pub use container_id::{AttemptId, ContainerId};
 pub use estimate::{Estimate, Lean};
 pub use node::{Node, Pool, Reservation};
 pub use placement::{Action, Fallback, Matcher, Placement, Rule};

@@ -205,13 +205,22 @@ const _: () = {
 #[derive(Serialize)]
 pub struct Explanation {
     schema: u32,
-    id: &'static str,
+    pub id: &'static str,
     meaning: &'static str,
     user_can: &'static str,
     admin_can: &'static str,
 }
 
+impl Explanation {
+    pub fn new(id: &'static str, [meaning, user_can, admin_can]: [&'static str; 3]) -> Self {
+        Self { schema: SCHEMA, id, meaning, user_can, admin_can }
+    }
+}
+
 pub fn explain(id: &str) -> Result<Explanation> {
+    if let Some(finding) = super::schedlog::explanations().into_iter().find(|finding| finding.id == id) {
+        return Ok(finding);
+    }
     let entry = &ENTRIES[find(id)? as usize];
     Ok(Explanation {
         schema: SCHEMA,

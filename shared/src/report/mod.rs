@@ -2,11 +2,13 @@
 
 mod capacity;
 mod catalogue;
+pub mod collect;
 mod console;
 mod escape;
 mod fit;
 mod limit;
 mod parts;
+pub mod schedlog;
 mod screen;
 mod units;
 mod why;

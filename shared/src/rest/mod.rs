@@ -6,7 +6,9 @@ mod apps;
 mod capacity;
 mod fair;
 mod files;
+pub mod history;
 mod labels;
+pub mod logs;
 mod nodes;
 mod one_app;
 mod release;
@@ -24,6 +26,7 @@ use release::Release;
 
 pub use activities::trace;
 pub use one_app::{absent_app, read_blacklists};
+pub use settings::read_conf;
 
 /// Asks for everything at once and builds the model. `wanted` are resource names that must get a place in it.
 pub fn look(source: &dyn Source, wanted: &[&str]) -> Result<Snapshot> {
@@ -91,12 +94,12 @@ pub fn look(source: &dyn Source, wanted: &[&str]) -> Result<Snapshot> {
     })
 }
 
-fn join<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
+pub fn join<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Does `work` for each item, a few at a time, and keeps the order.
-fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     const AT_ONCE: usize = 8;
     std::thread::scope(|scope| {
         let batches = items.chunks(items.len().div_ceil(AT_ONCE).max(1));

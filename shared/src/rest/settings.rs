@@ -40,10 +40,9 @@ pub fn read_conf(source: &dyn Source) -> Result<Properties> {
         conf.load(&Element::parse(&body, &name)?, &name)?;
     } else {
         let reply: Reply = serde_json::from_slice(&body).map_err(|cause| malformed(source, Request::Conf, cause))?;
-        let needed = reply
-            .properties
-            .into_iter()
-            .filter(|entry| entry.key.starts_with("yarn.") || entry.key.starts_with("hadoop.user."));
+        let needed = reply.properties.into_iter().filter(|entry| {
+            ["yarn.", "hadoop.user.", "mapreduce.jobhistory."].iter().any(|start| entry.key.starts_with(start))
+        });
         conf = needed.filter_map(|entry| Some((entry.key, entry.value?))).collect();
     }
     conf.expand(|_| None);

@@ -72,6 +72,7 @@ struct Wrapper<T> {
         alias = "property"
     )]
     #[serde(alias = "resourceInformation", alias = "queueCapacitiesByPartition", alias = "resourceUsagesByPartition")]
+    #[serde(alias = "appAttempt", alias = "container", alias = "task", alias = "taskAttempt")]
     elements: List<T>,
 }
 

@@ -8,7 +8,7 @@ use ureq::Agent;
 use ureq::tls::{PemItem, RootCerts, TlsConfig};
 
 use super::address::Address;
-use super::{Options, Tracer};
+use super::{Accept, Keep, Options, Route, Span, Tracer};
 use crate::error::{Error, Result};
 
 /// After decompression. `/nodes` of 20,000 nodes is about 40 MB.
@@ -26,6 +26,7 @@ pub struct Client {
 pub struct Reply {
     pub status: u16,
     pub location: Option<String>,
+    pub range: Option<String>,
     pub wants_kerberos: bool,
     pub body: Vec<u8>,
 }
@@ -51,9 +52,9 @@ impl Client {
         self.deadline.saturating_duration_since(Instant::now())
     }
 
-    pub fn get(&self, address: &Address, path: &str) -> Result<Reply> {
-        let (url, started) = (format!("{address}{path}"), Instant::now());
-        let reply = self.fetch(&url);
+    pub fn send(&self, address: &Address, route: &Route, span: Option<Span>) -> Result<Reply> {
+        let (url, started) = (format!("{address}{}", route.path), Instant::now());
+        let reply = self.fetch(&url, route, span);
         let outcome = reply
             .as_ref()
             .map_or_else(|error| error.to_string(), |reply| format!("{}, {} bytes", reply.status, reply.body.len()));
@@ -61,18 +62,46 @@ impl Client {
         reply.map_err(|error| self.explain(address, &error))
     }
 
-    fn fetch(&self, url: &str) -> std::result::Result<Reply, ureq::Error> {
-        let request = self.agent.get(url).query("user.name", &self.user).header("Accept", "application/json");
-        let left = self.time_left().max(Duration::from_millis(1));
-        let mut response = request.config().timeout_global(Some(left)).build().call()?;
+    fn fetch(&self, url: &str, route: &Route, span: Option<Span>) -> std::result::Result<Reply, ureq::Error> {
+        let accept = match route.accept {
+            Accept::Json => "application/json",
+            Accept::Xml => "application/xml",
+            Accept::Any => "*/*",
+        };
+        let left = Some(self.time_left().max(Duration::from_millis(1)));
+        let mut response = match &route.post {
+            Some(form) => {
+                let request = self.agent.post(url).query("user.name", &self.user).header("Accept", accept);
+                request
+                    .content_type("application/x-www-form-urlencoded")
+                    .config()
+                    .timeout_global(left)
+                    .build()
+                    .send(form)?
+            }
+            None => {
+                let request = self.agent.get(url).query("user.name", &self.user).header("Accept", accept);
+                let request = match span {
+                    Some(Span::Last(length)) => request.header("Range", format!("bytes=-{length}")),
+                    Some(Span::From { start, length }) => {
+                        request.header("Range", format!("bytes={start}-{}", start.saturating_add(length.max(1) - 1)))
+                    }
+                    None => request,
+                };
+                request.config().timeout_global(left).build().call()?
+            }
+        };
         let header = |name: &str| response.headers().get(name).and_then(|value| value.to_str().ok()).map(str::to_owned);
-        let (location, challenge) = (header("location"), header("www-authenticate"));
+        let (location, challenge, range) = (header("location"), header("www-authenticate"), header("content-range"));
         let mut body = Vec::new();
         if response.body_mut().as_reader().take(LARGEST_REPLY).read_to_end(&mut body)? as u64 == LARGEST_REPLY {
             return Err(ureq::Error::BodyExceedsLimit(LARGEST_REPLY));
         }
+        if let Keep::Last(length) = route.keep {
+            body.drain(..body.len().saturating_sub(length as usize));
+        }
         let wants_kerberos = challenge.is_some_and(|challenge| challenge.starts_with("Negotiate"));
-        Ok(Reply { status: response.status().as_u16(), location, wants_kerberos, body })
+        Ok(Reply { status: response.status().as_u16(), location, range, wants_kerberos, body })
     }
 
     fn explain(&self, address: &Address, error: &ureq::Error) -> Error {

@@ -6,8 +6,8 @@ use std::time::{Duration, SystemTime};
 use super::address::Address;
 use super::conf_dir::ConfDir;
 use super::http::{Client, Reply};
-use super::{LocalFile, Options, Properties, Request, Source, Tracer, caller, variable};
-use crate::error::{Error, Result};
+use super::{Daemon, LocalFile, Options, Part, Properties, Request, Route, Source, Span, Tracer, caller, variable};
+use crate::error::{Error, Refused, Result};
 use crate::model::Caller;
 
 pub struct Live {
@@ -47,6 +47,18 @@ impl Live {
         let site = site.filter(|_| foreign_conf.is_none()).unwrap_or_default();
         Ok(Self { client, address, found_in, user, conf, site, foreign_conf })
     }
+
+    fn address_of(&self, daemon: &Daemon) -> Result<Address> {
+        let Daemon::Other(named) = daemon else { return Ok(self.address.clone()) };
+        let scheme = if named.contains("://") {
+            ""
+        } else if self.address.https {
+            "https://"
+        } else {
+            "http://"
+        };
+        Address::parse(&format!("{scheme}{named}")).map_err(|why| Error::new(format!("'{named}' is no address: {why}")))
+    }
 }
 
 impl Source for Live {
@@ -55,11 +67,45 @@ impl Source for Live {
     }
 
     fn describe(&self, request: &Request) -> String {
-        format!("{}{}", self.address, path(request))
+        let route = request.route();
+        format!(
+            "{}{}",
+            self.address_of(&route.daemon).map(|address| address.to_string()).unwrap_or_default(),
+            route.path
+        )
     }
 
     fn ask(&self, request: &Request) -> Result<Vec<u8>> {
-        ask(&self.client, &self.address, request).map_err(|error| with_origin(error, self.found_in.as_deref()))
+        let route = request.route();
+        if route.daemon == Daemon::ResourceManager {
+            return ask(&self.client, &self.address, request)
+                .map_err(|error| with_origin(error, self.found_in.as_deref()));
+        }
+        let address = self.address_of(&route.daemon)?;
+        let reply = self.client.send(&address, &route, None)?;
+        if reply.status == 200 { Ok(reply.body) } else { Err(refusal(&address, request, &reply)) }
+    }
+
+    fn read_log(&self, daemon: &Daemon, file: &str, span: Span) -> Result<Part> {
+        let path: Vec<_> = file.split('/').map(super::route::encoded).collect();
+        let route = Route::text(daemon.clone(), format!("/logs/{}", path.join("/")));
+        let address = self.address_of(daemon)?;
+        let reply = self.client.send(&address, &route, Some(span))?;
+        let size = reply.body.len() as u64;
+        let number = |position| reply.range.as_deref()?.split([' ', '-', '/']).nth(position)?.parse().ok();
+        match (reply.status, span) {
+            (206, _) => Ok(Part { start: number(1).unwrap_or(0), size: number(3).unwrap_or(size), bytes: reply.body }),
+            (416, _) => Ok(Part { start: number(2).unwrap_or(0), size: number(2).unwrap_or(0), bytes: Vec::new() }),
+            (200, Span::Last(length)) => {
+                let start = size.saturating_sub(length);
+                Ok(Part { bytes: reply.body[start as usize..].to_vec(), start, size })
+            }
+            (200, Span::From { start, length }) => {
+                let (start, end) = (start.min(size), start.saturating_add(length).min(size));
+                Ok(Part { bytes: reply.body[start as usize..end as usize].to_vec(), start, size })
+            }
+            _ => Err(refusal(&address, &Request::LogIndex(daemon.clone()), &reply)),
+        }
     }
 
     fn caller(&self) -> Caller {
@@ -88,30 +134,6 @@ impl Source for Live {
             (Some(_), _) => Ok(LocalFile::Absent),
         }
     }
-}
-
-fn path(request: &Request) -> String {
-    let fixed = match request {
-        Request::Info => "/ws/v1/cluster/info",
-        Request::Conf => "/conf?format=json",
-        Request::Metrics => "/ws/v1/cluster/metrics",
-        Request::Scheduler => "/ws/v1/cluster/scheduler",
-        Request::SchedulerOverview => "/ws/v1/cluster/scheduler-overview",
-        Request::Nodes => "/ws/v1/cluster/nodes",
-        Request::Labels => "/ws/v1/cluster/get-node-labels",
-        Request::UnfinishedApps => "/ws/v1/cluster/apps?states=ACCEPTED,RUNNING",
-        Request::App(id) => return format!("/ws/v1/cluster/apps/{id}"),
-        Request::Attempts(id) => return format!("/ws/v1/cluster/apps/{id}/appattempts"),
-        Request::AppActivities(id) => return format!("/ws/v1/cluster/scheduler/app-activities/{id}?maxTime=3"),
-        Request::AppActivitiesByQuery(id) => {
-            return format!("/ws/v1/cluster/scheduler/app-activities?appId={id}&maxTime=3");
-        }
-        Request::NodeActivities(node) => {
-            let node = percent_encoding::utf8_percent_encode(node, percent_encoding::NON_ALPHANUMERIC);
-            return format!("/ws/v1/cluster/scheduler/activities?nodeId={node}");
-        }
-    };
-    fixed.to_owned()
 }
 
 fn with_origin(error: Error, found_in: Option<&str>) -> Error {
@@ -153,22 +175,22 @@ fn none_active() -> Error {
 }
 
 fn ask(client: &Client, address: &Address, request: &Request) -> Result<Vec<u8>> {
-    let mut reply = client.get(address, &path(request))?;
+    let mut reply = client.send(address, &request.route(), None)?;
     // A standby points at the active one. Old ones drop the query, so only the origin is taken.
     if reply.status == 307 {
         let location = reply.location.as_deref().ok_or_else(|| none_active().tried([format!("{address}: standby")]))?;
         if let Some(active) = Address::parse(location).ok().filter(|active| active.https || !address.https) {
-            reply = client.get(&active, &path(request))?;
+            reply = client.send(&active, &request.route(), None)?;
         }
     }
     if reply.status == 200 { Ok(reply.body) } else { Err(refusal(address, request, &reply)) }
 }
 
 fn refusal(address: &Address, request: &Request, reply: &Reply) -> Error {
-    let (url, status) = (format!("{address}{}", path(request)), reply.status);
+    let (url, status) = (format!("{address}{}", request.route().path), reply.status);
     let text = String::from_utf8_lossy(&reply.body[..reply.body.len().min(4096)]);
     let web_ui = "give the address of the ResourceManager's web UI; its port is 8088, or 8090 with TLS";
-    match status {
+    let error = match status {
         401 if reply.wants_kerberos => {
             Error::new(format!("{address} requires Kerberos, which this release does not speak"))
                 .help("use a ResourceManager or gateway that accepts simple authentication")
@@ -189,5 +211,9 @@ fn refusal(address: &Address, request: &Request, reply: &Reply) -> Error {
         404 => Error::absent(format!("{url} answered HTTP 404")).help(web_ui),
         _ => Error::new(format!("{url} answered HTTP {status}"))
             .help("try again; if it lasts, the ResourceManager's log has the cause"),
+    };
+    Error {
+        refused: Some(Box::new(Refused { status, location: reply.location.clone(), text: text.into_owned() })),
+        ..error
     }
 }

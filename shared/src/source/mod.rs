@@ -1,12 +1,16 @@
 //! Where bytes come from. A live cluster and a recording answer the same typed requests.
 
 mod address;
+mod bundle;
 mod caller;
 mod conf_dir;
+mod daemon;
+pub mod history;
 mod http;
 mod live;
 mod properties;
-mod recording;
+mod request;
+mod route;
 mod xml;
 
 use std::path::PathBuf;
@@ -14,9 +18,12 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use crate::error::Result;
-use crate::model::{AppId, Caller};
+use crate::model::{AppId, Caller, ContainerId};
 
+pub use daemon::DaemonRequest;
 pub use properties::Properties;
+pub use request::Request;
+pub use route::{Accept, Daemon, Keep, Route};
 pub use xml::Element;
 
 /// Everything that an answer may depend on, so that a replay ignores the reader's environment.
@@ -26,6 +33,12 @@ pub trait Source: Sync {
     /// Where a request goes, for error messages.
     fn describe(&self, request: &Request) -> String;
     fn ask(&self, request: &Request) -> Result<Vec<u8>>;
+    /// Part of a file below a daemon's `/logs/`.
+    fn read_log(&self, daemon: &Daemon, file: &str, span: Span) -> Result<Part>;
+    /// None for a live cluster, whose container logs are on its nodes and log servers.
+    fn kept_logs(&self, _app: AppId) -> Option<KeptLogs> {
+        None
+    }
     fn caller(&self) -> Caller;
     fn now(&self) -> SystemTime;
     /// Lets the cluster move on, for at most `wanted` and within the time limit.
@@ -36,22 +49,38 @@ pub trait Source: Sync {
     fn local_file(&self, name: &str) -> Result<LocalFile>;
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Request {
-    Info,
-    Conf,
-    Metrics,
-    Scheduler,
-    SchedulerOverview,
-    Nodes,
-    Labels,
-    UnfinishedApps,
-    App(AppId),
-    Attempts(AppId),
-    /// These three switch the scheduler's recording on. Releases know one of the two forms for an application.
-    AppActivities(AppId),
-    AppActivitiesByQuery(AppId),
-    NodeActivities(String),
+/// A stretch of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Span {
+    From { start: u64, length: u64 },
+    Last(u64),
+}
+
+/// The bytes of a [`Span`], or fewer where the file ends.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub bytes: Vec<u8>,
+    pub start: u64,
+    /// Of the whole file.
+    pub size: u64,
+}
+
+/// The container logs of one application that a bundle holds.
+#[derive(Clone, Debug, Default)]
+pub struct KeptLogs {
+    pub files: Vec<KeptLog>,
+    /// Which logs could not be collected, and why.
+    pub gaps: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct KeptLog {
+    pub host: String,
+    pub container: ContainerId,
+    pub name: String,
+    /// Of the whole file, of which `bytes` may be only the end.
+    pub size: u64,
+    pub bytes: Arc<[u8]>,
 }
 
 pub enum LocalFile {
@@ -72,6 +101,7 @@ pub enum LocalFile {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub demo: bool,
+    pub from: Option<PathBuf>,
     pub rm: Option<String>,
     pub conf: Option<PathBuf>,
     pub user: Option<String>,
@@ -84,8 +114,8 @@ pub struct Options {
 pub type Tracer = Arc<dyn Fn(&str) + Send + Sync>;
 
 pub fn open(options: &Options, tracer: Tracer) -> Result<Box<dyn Source>> {
-    if options.demo {
-        return Ok(Box::new(recording::Recording::demo(options.user.as_deref())?));
+    if options.demo || options.from.is_some() {
+        return bundle::open(options);
     }
     Ok(Box::new(live::Live::connect(options, tracer)?))
 }

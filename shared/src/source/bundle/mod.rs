@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::Deserialize;
 
-use super::{Element, LocalFile, Properties, Request, Source};
+use super::{Daemon, Element, LocalFile, Options, Part, Properties, Request, Source, Span};
 use crate::error::{Error, Result};
 use crate::model::Caller;
 
@@ -50,6 +50,10 @@ impl Source for Recording {
         Ok(reply.clone().into_bytes())
     }
 
+    fn read_log(&self, _: &Daemon, file: &str, _: Span) -> Result<Part> {
+        Err(Error::absent(format!("the recording has no log {file}")))
+    }
+
     fn caller(&self) -> Caller {
         Caller { user: self.user.clone(), groups: self.groups.get(&self.user).cloned(), groups_from_cluster: true }
     }
@@ -71,18 +75,9 @@ impl Source for Recording {
 }
 
 fn key(request: &Request) -> String {
-    match request {
-        Request::Info => "info".into(),
-        Request::Conf => "conf".into(),
-        Request::Metrics => "metrics".into(),
-        Request::Scheduler => "scheduler".into(),
-        Request::SchedulerOverview => "scheduler-overview".into(),
-        Request::Nodes => "nodes".into(),
-        Request::Labels => "labels".into(),
-        Request::UnfinishedApps => "unfinished-apps".into(),
-        Request::App(id) => format!("app/{id}"),
-        Request::Attempts(id) => format!("attempts/{id}"),
-        Request::AppActivities(id) | Request::AppActivitiesByQuery(id) => format!("app-activities/{id}"),
-        Request::NodeActivities(node) => format!("node-activities/{node}"),
-    }
+    request.key().unwrap_or_default()
+}
+
+pub fn open(options: &Options) -> Result<Box<dyn Source>> {
+    Ok(Box::new(Recording::demo(options.user.as_deref())?))
 }

@@ -1,0 +1,1 @@
+//! What goes into a bundle, and what is kept out of it.

@@ -1,0 +1,1 @@
+//! Finds and fetches a stretch of a daemon's own log.

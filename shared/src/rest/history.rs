@@ -1,0 +1,1 @@
+//! Applications as they ended, and their attempts.

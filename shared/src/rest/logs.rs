@@ -1,0 +1,1 @@
+//! Container logs, as NodeManagers and log servers give them.

@@ -1,0 +1,1 @@
+//! The ResourceManager's log as entries, events and findings.

@@ -1,0 +1,1 @@
+//! Fetches an application's attempts and logs.
