@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A stock ResourceManager from Maven Central, with simulated nodes. See README.md in this folder."""
+"""Stock Hadoop from Maven Central, with simulated or real nodes. See README.md in this folder."""
 
 import argparse
 import gzip
@@ -10,12 +10,15 @@ import signal
 import sys
 import time
 from pathlib import Path
+from typing import get_args
 
 import demo
 import proofs
 import recording
 import trials
+from client import Client
 from cluster import GROUPS, Cluster
+from real_cluster import Logs, RealCluster
 from releases import RELEASES
 from trials import Json
 
@@ -33,12 +36,21 @@ def up(options: argparse.Namespace) -> None:
             demo.start(cluster)
         else:
             trials.random_trial(options.release, "capacity", 0).prepare(cluster)
-        print(f"export HADOOP_CONF_DIR={cluster.conf}  # {cluster.url}; Ctrl-C stops it", flush=True)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        try:
+        stay(cluster.conf, cluster.url)
+
+
+def up_with_nodes(options: argparse.Namespace) -> None:
+    with RealCluster(options.release, options.nodes, options.logs) as cluster:
+        stay(Client(cluster, cluster.settings).conf, cluster.url)
+
+
+def stay(conf: Path, url: str) -> None:
+    print(f"export HADOOP_CONF_DIR={conf}  # {url}; Ctrl-C stops it", flush=True)
+    try:
+        while True:
             signal.pause()
-        except KeyboardInterrupt:
-            print()
+    except KeyboardInterrupt:
+        print()
 
 
 def hand_over(cluster: Cluster, case: Json) -> str:
@@ -93,6 +105,12 @@ def main() -> None:
     command.add_argument("trial", nargs="?", help="a trial's name without the release, such as fair-random-7")
     command.set_defaults(run=up)
 
+    command = commands.add_parser("nodes", help="keep a cluster with real NodeManagers up until interrupted")
+    command.add_argument("release", nargs="?", default="3.4.2", choices=RELEASES)
+    command.add_argument("--nodes", type=int, default=2)
+    command.add_argument("--logs", choices=get_args(Logs), default="nodes", help="who serves a finished job's logs")
+    command.set_defaults(run=up_with_nodes)
+
     for name, run in (("live-fit", live_fit), ("live-fixes", live_fixes)):
         command = commands.add_parser(name, help="serve trials to tests/live.rs over standard input and output")
         command.add_argument("release")
@@ -107,6 +125,7 @@ def main() -> None:
 
     commands.add_parser("demo", help="make the recording behind --demo anew").set_defaults(run=record_demo)
     options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the daemons are stopped too
     options.run(options)
 
 

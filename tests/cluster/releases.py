@@ -1,14 +1,23 @@
-"""Fetches a Hadoop release from Maven Central, once, and compiles the driver against it."""
+"""Fetches Hadoop from Maven Central and Spark from PyPI, once, and compiles the lab's own programs."""
 
+import fcntl
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
-DRIVER = Path(__file__).resolve().parent / "Driver.java"
-CACHE = Path(os.environ.get("YARN_LAB_CACHE", Path.home() / ".cache/yarn-tools-lab"))
+HERE = Path(__file__).resolve().parent
+CACHE = Path(os.environ.get("YARN_LAB_CACHE", Path.home() / ".cache/yarn-tools-lab")).resolve()
 RELEASES = ["2.7.3", "2.10.2", "3.3.6", "3.4.2", "3.5.0"]
+SPARK = "3.5.6"
+DAEMONS = ["yarn-server-nodemanager", "yarn-server-applicationhistoryservice"]
+DAEMONS += [f"mapreduce-client-{name}" for name in ("jobclient", "app", "shuffle", "hs")]
+PROGRAMS = ["mapreduce-examples", "streaming", "yarn-applications-distributedshell"]
+# Where the programs of a release do not resolve, an older release's run on it, as a user's old jobs would.
+PROGRAMS_FROM = {"3.3.6": "2.10.2", "3.5.0": "3.4.2"}
 
 
 def at_least(release: str, major: int, minor: int) -> bool:
@@ -19,7 +28,7 @@ def dependency(group: str, artifact: str, details: str) -> str:
     return f"<dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId>{details}</dependency>"
 
 
-def pom(release: str) -> str:
+def pom(release: str, full: bool) -> str:
     version = f"<version>{release}</version>"
     names = ["common", "yarn-server-resourcemanager", "yarn-client"]
     if at_least(release, 2, 9):
@@ -29,6 +38,11 @@ def pom(release: str) -> str:
         wanted.append(dependency("org.slf4j", "slf4j-reload4j", "<scope>runtime</scope>"))
     elif at_least(release, 3, 0):  # these count on a class that Java 11 dropped
         wanted.append(dependency("javax.activation", "activation", "<version>1.1.1</version>"))
+    if full:
+        wanted += [dependency("org.apache.hadoop", f"hadoop-{name}", version) for name in DAEMONS]
+        alone = f"<version>{PROGRAMS_FROM.get(release, release)}</version>"  # the daemons bring all that they need
+        alone += "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>"
+        wanted += [dependency("org.apache.hadoop", f"hadoop-{name}", alone) for name in PROGRAMS]
     # Without Hadoop's own version pins Maven picks clashing Jackson and HttpClient jars.
     pins = dependency("org.apache.hadoop", "hadoop-project", f"{version}<type>pom</type><scope>import</scope>")
     return (
@@ -38,17 +52,59 @@ def pom(release: str) -> str:
     )
 
 
+def once(folder: Path, fill: Callable[[Path], list[str]]) -> Path:
+    """Runs the command that `fill` gives, unless the folder is there. Labs that start together take turns."""
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with (folder.parent / f"{folder.name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not folder.is_dir():
+                partial = folder.parent / f"{folder.name}.partial"
+                shutil.rmtree(partial, ignore_errors=True)
+                partial.mkdir()
+                subprocess.run(fill(partial), cwd=folder.parent, check=True, stdout=sys.stderr)
+                partial.rename(folder)
+    return folder
+
+
+def digest(source: Path) -> str:
+    return hashlib.sha256(source.read_bytes()).hexdigest()[:12]
+
+
+def jars(release: str, full: bool = False) -> Path:
+    """The ResourceManager's, or with `full` also those of NodeManagers, log servers and jobs."""
+
+    def fetch(into: Path) -> list[str]:
+        (into.parent / "pom.xml").write_text(pom(release, full))
+        return [
+            "mvn",
+            "-q",
+            "-B",
+            "dependency:copy-dependencies",
+            f"-DoutputDirectory={into}",
+            "-DincludeScope=runtime",
+        ]
+
+    return once(CACHE / release / ("full/lib" if full else "lib"), fetch)
+
+
+def compiled(source: Path, lib: Path) -> Path:
+    # Hadoop's jars name other jars and annotations that are not there, which "path" and "classfile" report.
+    javac = ["javac", "-Xlint:all,-path,-classfile,-serial", "-Werror", "-proc:none", "-cp", f"{lib}/*"]
+    folder = lib.parent / f"{source.stem.lower()}-{digest(source)}"
+    return once(folder, lambda into: [*javac, "-d", str(into), str(source)])
+
+
 def classpath(release: str) -> str:
-    home = CACHE / release
-    if not (home / "lib").is_dir():
-        home.mkdir(parents=True, exist_ok=True)
-        (home / "pom.xml").write_text(pom(release))
-        copy = "mvn -q -B dependency:copy-dependencies -DoutputDirectory=lib.partial -DincludeScope=runtime"
-        subprocess.run(copy.split(), cwd=home, check=True, stdout=sys.stderr)
-        (home / "lib.partial").rename(home / "lib")
-    classes = home / f"driver-{hashlib.sha256(DRIVER.read_bytes()).hexdigest()[:12]}"
-    if not (classes / "Driver.class").exists():
-        # Hadoop's jars name other jars and annotations that are not there, which "path" and "classfile" report.
-        lint = ["-Xlint:all,-path,-classfile,-serial", "-Werror", "-proc:none"]
-        subprocess.run(["javac", *lint, "-cp", f"{home}/lib/*", "-d", str(classes), str(DRIVER)], check=True)
-    return f"{classes}:{home}/lib/*"
+    return f"{compiled(HERE / 'Driver.java', jars(release))}:{jars(release)}/*"
+
+
+def spark() -> Path:
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "--use-pep517"]
+    return once(CACHE / f"pyspark-{SPARK}", lambda into: [*pip, f"--target={into}", f"pyspark=={SPARK}"]) / "pyspark"
+
+
+def loopback_library() -> Path:
+    source = HERE / "loopback.c"
+    cc = ["cc", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", str(source), "-o"]
+    return once(CACHE / f"loopback-{digest(source)}", lambda into: [*cc, str(into / "loopback.so")]) / "loopback.so"

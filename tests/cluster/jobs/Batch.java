@@ -1,0 +1,48 @@
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
+import org.apache.hadoop.yarn.client.api.AMRMClient;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+
+/** An application master that asks for no workers, and succeeds or fails as its arguments say. */
+public class Batch {
+  public static void main(String[] args) throws Exception {
+    List<Object> held = new ArrayList<>();
+    switch (args[0]) {
+      case "work": work(Integer.parseInt(args[1])); break;
+      case "fill-heap": while (true) held.add(new byte[1 << 20]);
+      case "fill-buffers": while (true) held.add(ByteBuffer.allocateDirect(1 << 20));
+      case "load": Class.forName(args[1]); break;
+      case "listen-twice":
+        try (java.net.ServerSocket first = new java.net.ServerSocket(0)) {
+          new java.net.ServerSocket(first.getLocalPort()).close();
+        }
+        break;
+      case "read":
+        org.apache.hadoop.fs.FileSystem.get(new YarnConfiguration()).open(new org.apache.hadoop.fs.Path(args[1]));
+        break;
+      case "parse":
+        try {
+          held.add(Long.parseLong(args[1]));
+        } catch (NumberFormatException e) {
+          throw new IllegalStateException("cannot read the ledger", e);
+        }
+        break;
+      default: throw new IllegalArgumentException("unknown command " + args[0]);
+    }
+  }
+
+  static void work(int seconds) throws Exception {
+    AMRMClient<AMRMClient.ContainerRequest> scheduler = AMRMClient.createAMRMClient();
+    scheduler.init(new YarnConfiguration());
+    scheduler.start();
+    scheduler.registerApplicationMaster("", -1, "");
+    for (int second = 0; second < seconds; second++) {
+      scheduler.allocate((float) second / seconds);
+      Thread.sleep(1000);
+    }
+    scheduler.unregisterApplicationMaster(FinalApplicationStatus.SUCCEEDED, "", "");
+    scheduler.stop();
+  }
+}
