@@ -199,13 +199,16 @@ fn text_from_the_cluster_stays_text() {
     }
 }
 
-/// No reply is sent until every request has arrived, so asking one after another would time out.
+/// After `/info`, no reply is sent until every request has arrived, so asking one after another would time out.
 #[test]
 fn requests_run_side_by_side_and_gzipped() {
     let replies = recording("3.4.2-capacity-bare_call_on_the_stock_single_queue").replies;
-    let all_here = std::sync::Barrier::new(replies.len());
+    let all_here = std::sync::Barrier::new(replies.len() - 2);
     let rm = Mock::start(move |request| {
-        all_here.wait();
+        // Which applications to ask for depends on how many `/metrics` counts.
+        if !["/info", "/metrics"].iter().any(|path| request.url().contains(path)) {
+            all_here.wait();
+        }
         assert!(
             request
                 .headers

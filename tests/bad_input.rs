@@ -2,7 +2,7 @@
 
 mod support;
 
-use support::replay::{Mock, recording};
+use support::replay::Mock;
 use support::{Run, yarn_fit};
 
 fn refused(args: &[&str], words: &[&str]) {
@@ -48,16 +48,6 @@ fn nothing_listens() {
 }
 
 #[test]
-fn a_proxy_in_the_way_is_named() {
-    let done = yarn_fit(["--mem", "1g", "--rm", "127.0.0.1:2"]).env("HTTP_PROXY", "http://127.0.0.1:1").done();
-    assert!(
-        done.status == 2 && done.stderr.contains("through the proxy 127.0.0.1:1") && done.stderr.contains("NO_PROXY"),
-        "{}",
-        done.stderr
-    );
-}
-
-#[test]
 fn a_server_that_is_no_resourcemanager() {
     refused_by(&Mock::always(404, &[], "not here"), &["is not a ResourceManager", "HTTP 404"]);
     refused_by(&Mock::always(200, &[], "<html>Sign in</html>"), &["is not a ResourceManager", "a web page"]);
@@ -66,26 +56,5 @@ fn a_server_that_is_no_resourcemanager() {
         &Mock::always(302, &[("Location", "http://127.0.0.1:1/login?token=x")], ""),
         &["redirects to http://127.0.0.1:1/login\n"],
     );
-    refused_by(&Mock::always(401, &[("WWW-Authenticate", "Negotiate")], ""), &["requires Kerberos"]);
     refused_by(&Mock::always(503, &[], ""), &["HTTP 503"]);
-}
-
-#[test]
-fn a_server_that_never_answers() {
-    refused_by(
-        &Mock::start(|_request| std::thread::sleep(std::time::Duration::from_secs(60))),
-        &["no answer within 2s", "--timeout"],
-    );
-}
-
-#[test]
-fn a_reply_that_is_cut_short_or_lacks_its_point() {
-    for name in ["scheduler", "nodes"] {
-        let mut recorded = recording("3.4.2-capacity-bare_call");
-        let half = recorded.replies[name].len() / 2;
-        recorded.replies.get_mut(name).unwrap().truncate(half);
-        refused_by(&recorded.serve(), &[&format!("/ws/v1/cluster/{name} is not what a ResourceManager sends")]);
-        recorded.replies.insert(name.into(), r#"{"error": "busy"}"#.into());
-        refused_by(&recorded.serve(), &[&format!("/ws/v1/cluster/{name} is not what a ResourceManager sends")]);
-    }
 }

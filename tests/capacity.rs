@@ -129,7 +129,7 @@ fn hundreds_of_queues_and_nodes_fit_a_screen() {
 fn a_watch_outlives_a_failed_look_and_ends_with_its_reader() {
     let (replies, looks) = (recording("3.4.2-capacity-bare_call").replies, AtomicUsize::new(0));
     let rm = Mock::start(move |request| match body_for(&replies, request.url()) {
-        Some(body) if !request.url().contains("/info") || looks.fetch_add(1, Ordering::SeqCst) != 1 => {
+        Some(body) if !request.url().contains("/info") || !(1..=3).contains(&looks.fetch_add(1, Ordering::SeqCst)) => {
             reply(request, Response::from_string(body))
         }
         _ => reply(request, Response::empty(503)),

@@ -8,6 +8,8 @@ pub struct Error {
     pub help: Option<String>,
     /// The source answered, and has no such thing.
     pub is_absent: bool,
+    /// A reply began, and was cut off, too long or not what it should be.
+    pub is_damaged: bool,
     /// Set when a daemon answered with something other than success.
     pub refused: Option<Box<Refused>>,
 }
@@ -24,11 +26,22 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), tried: Vec::new(), help: None, is_absent: false, refused: None }
+        Self {
+            message: message.into(),
+            tried: Vec::new(),
+            help: None,
+            is_absent: false,
+            is_damaged: false,
+            refused: None,
+        }
     }
 
     pub fn absent(message: impl Into<String>) -> Self {
         Self { is_absent: true, ..Self::new(message) }
+    }
+
+    pub fn damaged(message: impl Into<String>) -> Self {
+        Self { is_damaged: true, ..Self::new(message) }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {

@@ -66,7 +66,7 @@ fn lines(release: &str) -> Vec<String> {
 }
 
 pub struct Request {
-    url: String,
+    pub url: String,
     pub headers: Vec<Header>,
     stream: TcpStream,
 }
@@ -81,6 +81,15 @@ impl Request {
 
     pub fn url(&self) -> &str {
         &self.url
+    }
+
+    pub fn header(&self, name: &'static str) -> Option<String> {
+        self.headers.iter().find(|header| header.field.equiv(name)).map(|header| header.value.to_string())
+    }
+
+    /// For a reply that breaks the rules of HTTP.
+    pub fn into_stream(self) -> TcpStream {
+        self.stream
     }
 }
 
@@ -115,17 +124,17 @@ impl Mock {
 
     /// Gives every request the same reply.
     pub fn always(status: u16, headers: &[(&str, &str)], body: &str) -> Self {
-        let headers: Vec<_> = headers.iter().map(|(name, value)| Header::from_bytes(*name, *value).unwrap()).collect();
+        let headers: Vec<_> = headers.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
         let body = body.to_owned();
         Self::start(move |request| {
-            reply(
-                request,
-                headers
-                    .iter()
-                    .cloned()
-                    .fold(Response::from_string(&body).with_status_code(status), Response::with_header),
-            )
+            let headers: Vec<_> = headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+            intercept(request, status, &headers, &body);
         })
+    }
+
+    /// How many requests held this text.
+    pub fn count(&self, text: &str) -> usize {
+        self.asked.lock().unwrap().iter().filter(|url| url.contains(text)).count()
     }
 }
 
@@ -140,6 +149,13 @@ impl Drop for Mock {
 /// The client may be gone by now, which is its right.
 pub fn reply(request: Request, response: Response<impl std::io::Read>) {
     let _ = response.raw_print(BufWriter::new(request.stream), HTTPVersion(1, 1), &request.headers, false, None);
+}
+
+/// Answers in the place of the recording.
+pub fn intercept(request: Request, status: u16, headers: &[(&str, &str)], body: &str) -> Option<Request> {
+    let headers = headers.iter().map(|(name, value)| Header::from_bytes(*name, *value).unwrap());
+    reply(request, headers.fold(Response::from_string(body).with_status_code(status), Response::with_header));
+    None
 }
 
 pub fn body_for(replies: &BTreeMap<String, String>, url: &str) -> Option<String> {
@@ -161,10 +177,18 @@ pub fn body_for(replies: &BTreeMap<String, String>, url: &str) -> Option<String>
 
 impl<Q> Recorded<Q> {
     pub fn serve(&self) -> Mock {
+        self.serve_behind(Some)
+    }
+
+    /// `front` sees each request first, and gives back those that it leaves to the recording.
+    pub fn serve_behind(&self, front: impl Fn(Request) -> Option<Request> + Send + Sync + 'static) -> Mock {
         let replies = self.replies.clone();
-        Mock::start(move |request| match body_for(&replies, request.url()) {
-            Some(body) => reply(request, Response::from_string(body)),
-            None => reply(request, Response::empty(404)),
+        Mock::start(move |request| {
+            let Some(request) = front(request) else { return };
+            match body_for(&replies, request.url()) {
+                Some(body) => reply(request, Response::from_string(body)),
+                None => reply(request, Response::empty(404)),
+            }
         })
     }
 

@@ -24,7 +24,7 @@ pub struct CommonFlags {
     /// Answer from a bundle of yarn-collect instead of a cluster
     #[arg(long, value_name = "BUNDLE", help_heading = "Cluster")]
     from: Option<PathBuf>,
-    /// Whose job or applications the question is about [default: HADOOP_USER_NAME, then the login name]
+    /// Whose job or applications the question is about [default: HADOOP_USER_NAME, the Kerberos principal, the login name]
     #[arg(short, long, value_name = "NAME", value_parser = values::name, help_heading = "Cluster")]
     user: Option<String>,
     /// What the Capacity Scheduler counts [default: inferred]
@@ -39,6 +39,12 @@ pub struct CommonFlags {
     /// Do not verify the ResourceManager's certificate
     #[arg(long, help_heading = "Cluster")]
     insecure: bool,
+    /// File with USER:PASSWORD or a token for a gateway [default: YARN_GATEWAY_TOKEN, YARN_GATEWAY_USER and YARN_GATEWAY_PASSWORD, ~/.netrc]
+    #[arg(long, value_name = "FILE", help_heading = "Cluster")]
+    credentials: Option<PathBuf>,
+    /// Host of the Kerberos principal HTTP/HOST, when --rm is a tunnel or an alias [default: YARN_KERBEROS_HOST]
+    #[arg(long, value_name = "HOST[,HOST]", value_parser = values::name, help_heading = "Cluster")]
+    kerberos_host: Option<String>,
 
     /// Output format
     #[arg(short, long, value_name = "FORMAT", default_value = "table", help_heading = "Output")]
@@ -83,6 +89,8 @@ impl CommonFlags {
             timeout: self.timeout,
             cacert: self.cacert.clone(),
             insecure: self.insecure,
+            credentials: self.credentials.clone(),
+            kerberos_host: self.kerberos_host.clone(),
         }
     }
 

@@ -3,13 +3,16 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
+use super::look::inferred;
 use super::why::diagnose_all;
-use super::{Status, look, queue_named, require_apps, run};
+use super::{Status, queue_named, require_apps, run};
 use crate::cli::CapacityFlags;
 use crate::error::{Error, Result};
 use crate::model::ROOT;
 use crate::report::{self, CapacityOptions, CapacityReport, Console};
+use crate::rest;
 use crate::schedule::{self, LimitId, Refusal};
+use crate::source::{self, Source};
 
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(60);
@@ -18,12 +21,12 @@ const LONGEST_BACK_OFF: Duration = Duration::from_secs(60);
 pub fn yarn_capacity(flags: &CapacityFlags) -> ExitCode {
     run(&flags.common, |console| {
         flags.mem.iter().filter_map(|size| size.warning("--mem")).for_each(|warning| console.warn(&warning));
-        let ignored = flags.ignore.iter().map(|id| report::limit_named(id)).collect::<Result<Vec<_>>>()?;
-        let (first, status) = survey(flags, console, &ignored)?;
+        ignored(flags)?;
+        let (first, status) = survey(flags, console)?;
         match flags.watch {
             None => console.answer(&first).map(|()| status),
             Some(interval) => {
-                watch(console, interval.max(SHORTEST_INTERVAL), (first, status), || survey(flags, console, &ignored))
+                watch(console, interval.max(SHORTEST_INTERVAL), (first, status), || survey(flags, console))
             }
         }
     })
@@ -50,8 +53,16 @@ fn watch(
     Ok(last.1)
 }
 
-fn survey(flags: &CapacityFlags, console: &Console, ignored: &[LimitId]) -> Result<(CapacityReport, Status)> {
-    let (source, mut snapshot) = look(&flags.common, console, &[])?;
+fn ignored(flags: &CapacityFlags) -> Result<Vec<LimitId>> {
+    flags.ignore.iter().map(|id| report::limit_named(id)).collect()
+}
+
+fn survey(flags: &CapacityFlags, console: &Console) -> Result<(CapacityReport, Status)> {
+    report(flags, source::open(&flags.common.source(), console.tracer())?.as_ref())
+}
+
+pub(super) fn report(flags: &CapacityFlags, source: &dyn Source) -> Result<(CapacityReport, Status)> {
+    let (ignored, mut snapshot) = (ignored(flags)?, inferred(&flags.common, rest::look(source, &[])?));
     let fails_on = flags.fails_on();
     if fails_on.is_some() {
         require_apps(&snapshot)?;
@@ -70,7 +81,7 @@ fn survey(flags: &CapacityFlags, console: &Console, ignored: &[LimitId]) -> Resu
     };
     let is_picked = |app| in_partition(app) && app.is_short() && cluster.is_within(app.queue, top);
     let short: Vec<_> = (0..cluster.apps.len()).filter(|&position| is_picked(&cluster.apps[position])).collect();
-    let diagnoses = diagnose_all(source.as_ref(), &mut snapshot, &short, false);
+    let diagnoses = diagnose_all(source, &mut snapshot, &short, false);
 
     let job = flags.job(&snapshot);
     let survey = schedule::survey(&snapshot.cluster, &snapshot.nodes, top, &job);

@@ -10,9 +10,14 @@ use crate::{rest, schedule};
 /// One look at the cluster, and the source for any further questions. `resources` must get a place in the model.
 pub fn look(flags: &CommonFlags, console: &Console, resources: &[&str]) -> Result<(Box<dyn Source>, Snapshot)> {
     let source = source::open(&flags.source(), console.tracer())?;
-    let mut snapshot = rest::look(source.as_ref(), resources)?;
-    schedule::infer(&mut snapshot.cluster, &snapshot.nodes, flags.calculator());
+    let snapshot = inferred(flags, rest::look(source.as_ref(), resources)?);
     Ok((source, snapshot))
+}
+
+/// With what the ResourceManager does not show worked out, or taken from the flags.
+pub fn inferred(flags: &CommonFlags, mut snapshot: Snapshot) -> Snapshot {
+    schedule::infer(&mut snapshot.cluster, &snapshot.nodes, flags.calculator());
+    snapshot
 }
 
 pub fn queue_named(snapshot: &Snapshot, name: &str) -> Result<QueueId> {

@@ -45,6 +45,10 @@ pub enum Gap {
     Configuration { reason: String },
     /// Some or all applications are hidden from the caller.
     Apps { reason: Option<String> },
+    /// The one reply in which this release counts reserved nodes cannot be read.
+    Reservations { reason: String },
+    /// Another ResourceManager took over during the look, and may not know every node and request yet.
+    Failover,
     /// The model was not run against this line of releases.
     UntestedRelease,
     /// The cluster counts more resources than the model has room for.

@@ -7,13 +7,44 @@ use serde::Deserialize;
 
 use super::capacity::Usage;
 use super::wire::{self, Amount, List, Wrapped};
+use super::{in_parallel, stream};
+use crate::error::Result;
 use crate::model::{App, AppId, Ask, Cluster, MEMORY, Outcome, QueueId, Resources, Scheduler, Wait};
+use crate::source::{Request, Source};
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+/// With more queues to ask about than this, one list of everything is quicker.
+const MOST_QUEUES: usize = 8;
+
 pub struct Reply {
-    #[serde(default)]
-    apps: Wrapped<WireApp>,
+    apps: Vec<WireApp>,
+    /// The only leaves whose applications these are, if not all.
+    leaves: Option<Vec<Leaf>>,
+}
+
+pub struct Leaf {
+    pub path: String,
+    /// How many applications the scheduler has in it.
+    pub apps: u64,
+}
+
+pub fn read_all(source: &dyn Source) -> Result<Reply> {
+    Ok(Reply { apps: stream::list(source, Request::UnfinishedApps, "apps", "app")?, leaves: None })
+}
+
+/// Releases differ in which name of a queue the filter takes, so a list that falls short of the books is not trusted.
+pub fn read_of(source: &dyn Source, leaves: Vec<Leaf>) -> Result<Reply> {
+    let of_leaf = |leaf: &Leaf| {
+        let mut apps: Vec<WireApp> =
+            stream::list(source, Request::AppsOfQueue(leaf.path.clone()), "apps", "app").ok()?;
+        apps.retain(|app| app.queue == leaf.path);
+        (apps.len() as u64 >= leaf.apps).then_some(apps)
+    };
+    let lists = (leaves.len() <= MOST_QUEUES).then(|| in_parallel(&leaves, of_leaf));
+    let apps = match lists.and_then(|lists| lists.into_iter().collect::<Option<Vec<_>>>()) {
+        Some(lists) => lists.into_iter().flatten().collect(),
+        None => read_all(source)?.apps,
+    };
+    Ok(Reply { apps, leaves: Some(leaves) })
 }
 
 #[derive(Default, Deserialize)]
@@ -65,10 +96,17 @@ enum Priority {
 
 pub fn fill(cluster: &mut Cluster, reply: Option<Reply>) {
     let was_read = reply.is_some();
-    let mut listed = reply.map(|reply| reply.apps.0).unwrap_or_default();
-    listed.retain(|app| app.state == "ACCEPTED" || app.state == "RUNNING");
+    let Reply { apps: mut listed, leaves: only } = reply.unwrap_or(Reply { apps: Vec::new(), leaves: None });
+    let is_wanted = |app: &WireApp| {
+        let names = |leaf: &Leaf| leaf.path == app.queue || leaf.path.rsplit('.').next() == Some(&app.queue);
+        only.as_ref().is_none_or(|leaves| leaves.iter().any(names))
+    };
+    listed.retain(|app| (app.state == "ACCEPTED" || app.state == "RUNNING") && is_wanted(app));
     listed.sort_by_cached_key(WireApp::id);
-    let booked: u64 = cluster.queues.iter().map(|queue| queue.apps()).sum();
+    let booked: u64 = match &only {
+        Some(leaves) => leaves.iter().map(|leaf| leaf.apps).sum(),
+        None => cluster.queues.iter().map(|queue| queue.apps()).sum(),
+    };
     cluster.apps_complete = was_read && listed.len() as u64 >= booked && listed.iter().all(|app| app.started_time > 0);
 
     // Applications name their queue in full or by its last part, depending on the release.

@@ -21,8 +21,8 @@ pub struct CapacityQueue {
     pub min_queue_memory_capacity: Option<i64>,
 
     pub queue_name: Option<String>,
-    queue_path: Option<String>,
-    queues: Wrapped<CapacityQueue>,
+    pub queue_path: Option<String>,
+    pub queues: Wrapped<CapacityQueue>,
     state: Option<String>,
     node_labels: List<String>,
     default_node_label_expression: Option<String>,
@@ -267,6 +267,14 @@ fn auto_creation(wire: &CapacityQueue, types: &ResourceTypes) -> Option<AutoCrea
         child_weights,
         template: shown.map(|settings| template(&settings, managed, types)),
     })
+}
+
+impl CapacityQueue {
+    /// How many applications a leaf holds, unless all of them run and have what they want.
+    pub fn apps_if_asking(&self) -> Option<u64> {
+        let asks = self.resources.0.iter().any(|usage| usage.pending.memory > 0 || usage.reserved.memory > 0);
+        (self.num_applications > self.num_active_applications? || asks).then(|| wire::count(self.num_applications))
+    }
 }
 
 impl User {

@@ -2,15 +2,16 @@
 
 use serde::Deserialize;
 
-use super::wire::{self, Amount, List, Wrapped};
+use super::stream;
+use super::wire::{self, Amount, List};
+use crate::error::Result;
 use crate::model::{MEMORY, Node, ResourceTypes, VCORES};
+use crate::source::{Request, Source};
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Reply {
-    /// May be absent when there are none.
-    #[serde(default)]
-    nodes: Wrapped<WireNode>,
+pub struct Reply(Vec<WireNode>);
+
+pub fn read(source: &dyn Source) -> Result<Reply> {
+    stream::list(source, Request::Nodes, "nodes", "node").map(Reply)
 }
 
 #[derive(Deserialize)]
@@ -42,14 +43,14 @@ struct WireNode {
 
 impl Reply {
     pub fn resource_names(&self) -> impl Iterator<Item = &str> {
-        let amounts = self.nodes.0.iter().filter_map(|node| node.available_resource.as_ref());
+        let amounts = self.0.iter().filter_map(|node| node.available_resource.as_ref());
         amounts.flat_map(|amount| amount.others.iter().map(|(name, _)| name.as_str()))
     }
 
     /// Only a scheduler that is `partitioned` pays heed to labels.
     pub fn into_model(self, types: &ResourceTypes, partitioned: bool) -> Vec<Node> {
         let convert = |amount: Option<Amount>| amount.unwrap_or_default().to_model(types);
-        let nodes = self.nodes.0.into_iter().map(|node| {
+        let nodes = self.0.into_iter().map(|node| {
             let used = convert(node.used_resource).with(MEMORY, node.used_memory).with(VCORES, node.used_virtual_cores);
             let free = convert(node.available_resource)
                 .with(MEMORY, node.free_memory)

@@ -2,9 +2,10 @@
 
 use serde::Deserialize;
 
+use super::unreadable;
 use crate::error::{Error, Result};
 use crate::model::Rules;
-use crate::source::{Request, Source};
+use crate::source::{Request, Source, WEB_UI};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Release(pub u32, pub u32);
@@ -28,16 +29,19 @@ pub struct Info {
 /// This is also the proof that the source is a ResourceManager.
 pub fn read(source: &dyn Source) -> Result<Info> {
     let body = source.ask(&Request::Info)?;
-    serde_json::from_slice::<Reply>(&body).map(|reply| reply.cluster_info).map_err(|_| {
-        let found = match body.trim_ascii_start().first() {
-            Some(b'<') => "a web page",
-            Some(b'{') => "other JSON",
-            Some(_) => "plain text",
-            None => "nothing",
+    serde_json::from_slice::<Reply>(&body).map(|reply| reply.cluster_info).map_err(|cause| {
+        let sign_in = "if it is a sign-in page, set YARN_GATEWAY_TOKEN or use the gateway's address for programs; \
+                       else give the address of the ResourceManager's web UI";
+        let (found, help) = match body.trim_ascii_start().first() {
+            Some(b'<') => ("a web page", sign_in),
+            Some(b'{' | b'[') if !cause.is_data() => return unreadable(source, &Request::Info, &body, &cause),
+            Some(b'{' | b'[') => ("other JSON", WEB_UI),
+            Some(_) => ("plain text", WEB_UI),
+            None => ("nothing", WEB_UI),
         };
         Error::new(format!("{} is not a ResourceManager", source.origin()))
             .tried([format!("{}: answered with {found}", source.describe(&Request::Info))])
-            .help("give the address of the ResourceManager's web UI; its port is 8088, or 8090 with TLS")
+            .help(help)
     })
 }
 

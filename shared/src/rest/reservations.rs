@@ -18,6 +18,17 @@ struct Totals {
     reserved_mb: i64,
     reserved_virtual_cores: i64,
     containers_reserved: i64,
+    #[serde(default)]
+    apps_running: i64,
+    #[serde(default)]
+    apps_pending: i64,
+}
+
+impl Metrics {
+    /// The unfinished ones.
+    pub fn apps(&self) -> i64 {
+        self.cluster_metrics.apps_running.saturating_add(self.cluster_metrics.apps_pending)
+    }
 }
 
 pub fn fill(cluster: &mut Cluster, metrics: Option<Metrics>) {

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::apps::Leaf;
 use super::capacity::{self, CapacityQueue};
 use super::settings::Conf;
 use super::{fair, malformed};
@@ -39,6 +40,17 @@ fn fill_fifo(cluster: &mut Cluster) {
 }
 
 impl Reply {
+    /// The leaves in which an application waits, asks or reserves. None where the scheduler does not show that.
+    pub fn asking_leaves(&self) -> Option<Vec<Leaf>> {
+        let (mut asking, mut unvisited) = (Vec::new(), vec![&self.scheduler.scheduler_info]);
+        while let Some(queue) = unvisited.pop() {
+            let path = queue.queue_path.as_ref()?;
+            asking.extend(queue.apps_if_asking().map(|apps| Leaf { path: path.clone(), apps }));
+            unvisited.extend(&queue.queues.0);
+        }
+        Some(asking)
+    }
+
     fn fill(self, cluster: &mut Cluster, source: &dyn Source) -> Result<()> {
         let mut info = self.scheduler.scheduler_info;
         if let Some(root) = info.root_queue.take() {

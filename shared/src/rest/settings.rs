@@ -1,11 +1,12 @@
 //! The ResourceManager's own configuration, and what stands in for it when `/conf` is closed.
 
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::malformed;
 use super::release::Release;
 use super::wire::Amount;
-use crate::error::Result;
+use super::{malformed, read, unreadable};
+use crate::error::{Error, Result};
 use crate::model::{Caller, Cluster, Estimate, MEMORY, ROOT, Resources, Scheduler, VCORES};
 use crate::source::{Element, Properties, Request, Source};
 
@@ -20,6 +21,22 @@ pub struct Conf {
 pub struct Overview {
     minimum_allocation: Amount,
     maximum_allocation: Amount,
+}
+
+/// 3.4 puts every number in quotes, and 3.5 wraps the whole.
+pub fn read_overview(source: &dyn Source) -> Result<Overview> {
+    fn unquote(value: &mut Value) {
+        match value {
+            Value::String(text) => *value = text.parse::<i64>().map_or_else(|_| text.as_str().into(), Value::from),
+            Value::Array(values) => values.iter_mut().for_each(unquote),
+            Value::Object(fields) => fields.values_mut().for_each(unquote),
+            _ => {}
+        }
+    }
+    let mut reply: Value = read(source, Request::SchedulerOverview)?;
+    unquote(&mut reply);
+    Overview::deserialize(reply.get("scheduler").unwrap_or(&reply))
+        .map_err(|cause| malformed(source, Request::SchedulerOverview, cause))
 }
 
 /// Old releases answer in XML whatever is asked for.
@@ -37,9 +54,17 @@ pub fn read_conf(source: &dyn Source) -> Result<Properties> {
     let (body, name) = (source.ask(&Request::Conf)?, source.describe(&Request::Conf));
     let mut conf = Properties::default();
     if body.trim_ascii_start().starts_with(b"<") {
-        conf.load(&Element::parse(&body, &name)?, &name)?;
+        // A gateway that does not pass it on may answer with a page of its own.
+        if memchr::memmem::find(&body, b"<configuration").is_none() {
+            return Err(malformed(source, Request::Conf, "it is a web page, perhaps for signing in"));
+        }
+        let root = Element::parse(&body, &name).map_err(|error| {
+            Error::damaged(error.message).help("try again; if it lasts, check for a proxy in between")
+        })?;
+        conf.load(&root, &name)?;
     } else {
-        let reply: Reply = serde_json::from_slice(&body).map_err(|cause| malformed(source, Request::Conf, cause))?;
+        let reply: Reply =
+            serde_json::from_slice(&body).map_err(|cause| unreadable(source, &Request::Conf, &body, &cause))?;
         let needed = reply.properties.into_iter().filter(|entry| {
             ["yarn.", "hadoop.user.", "mapreduce.jobhistory."].iter().any(|start| entry.key.starts_with(start))
         });

@@ -18,11 +18,13 @@ pub struct Address {
     pub host: String,
     pub port: u16,
     pub prefix: String,
+    /// Knox serves `/ws/v1/cluster` as `resourcemanager/v1/cluster`.
+    pub omits_ws: bool,
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}://{}:{}{}", if self.https { "https" } else { "http" }, self.host, self.port, self.prefix)
+        write!(out, "{}{}", self.origin(), self.prefix)
     }
 }
 
@@ -63,13 +65,14 @@ impl Address {
             Some("https") => (true, 443),
             Some(other) => return Err(format!("{other}:// is not a web address")),
         };
-        let before_page = path.split('/').filter(|part| !part.is_empty()).take_while(|part| !PAGES.contains(part));
+        let prefix = prefix_of(path);
         let host = if is_wildcard(host) { "localhost" } else { host };
         Ok(Self {
             https,
             host: host.to_owned(),
             port: port.unwrap_or(default_port),
-            prefix: before_page.flat_map(|part| ["/", part]).collect(),
+            omits_ws: prefix.ends_with("/resourcemanager"),
+            prefix,
         })
     }
 
@@ -105,7 +108,31 @@ impl Address {
             }
         }
         let port = own.and_then(|(_, port)| port).unwrap_or(if https { HTTPS_PORT } else { HTTP_PORT });
-        Ok(Self { https, host: host.unwrap_or("localhost").to_owned(), port, prefix: String::new() })
+        Ok(Self { https, host: host.unwrap_or("localhost").to_owned(), port, prefix: String::new(), omits_ws: false })
+    }
+
+    pub fn origin(&self) -> String {
+        format!("{}://{}:{}", if self.https { "https" } else { "http" }, self.host, self.port)
+    }
+
+    /// `path` is the daemon's own, with any query.
+    pub fn url(&self, path: &str) -> String {
+        format!("{self}{}", path.strip_prefix("/ws").filter(|_| self.omits_ws).unwrap_or(path))
+    }
+
+    /// The URL that a redirect names, if it stays at this origin.
+    pub fn within(&self, location: &str) -> Option<String> {
+        let (origin, location) = (self.origin(), location.split('#').next()?);
+        let Some((scheme, rest)) = location.split_once("://").filter(|_| !location.starts_with('/')) else {
+            return (location.starts_with('/') && !location.starts_with("//")).then(|| format!("{origin}{location}"));
+        };
+        let (authority, path) = rest.split_at(rest.find('/')?);
+        let named = Self::parse(&format!("{scheme}://{authority}")).ok()?;
+        named.origin().eq_ignore_ascii_case(&origin).then(|| format!("{origin}{path}"))
+    }
+
+    pub fn is_knox(&self) -> bool {
+        self.omits_ws || self.prefix.starts_with("/gateway/")
     }
 
     /// Whether both are likely the same daemon, allowing for short names and for loopback's many.
@@ -118,6 +145,20 @@ impl Address {
         let shortens = |short: &str, full: &str| full.strip_prefix(short).is_some_and(|domain| domain.starts_with('.'));
         self.port == other.port && (own == theirs || shortens(&own, &theirs) || shortens(&theirs, &own))
     }
+}
+
+/// What stands before the ResourceManager's own pages. Knox's is `/gateway/TOPOLOGY/SERVICE`.
+fn prefix_of(path: &str) -> String {
+    let parts: Vec<_> = path.split('/').filter(|part| !part.is_empty()).collect();
+    let kept = match parts[..] {
+        ["gateway", topology] if !PAGES.contains(&topology) => vec!["gateway", topology, "resourcemanager"],
+        ["gateway", topology, "yarn" | "resourcemanager", ..] => vec!["gateway", topology, parts[2]],
+        _ => {
+            let is_page = |at: usize| PAGES.contains(&parts[at]) || parts[..=at].ends_with(&["resourcemanager", "v1"]);
+            parts[..(0..parts.len()).find(|&at| is_page(at)).unwrap_or(parts.len())].to_vec()
+        }
+    };
+    kept.into_iter().flat_map(|part| ["/", part]).collect()
 }
 
 fn is_wildcard(host: &str) -> bool {
@@ -155,6 +196,9 @@ mod tests {
             ("https://rm:8090/ui2/#/yarn-apps/apps", "https://rm:8090"),
             ("rm:8088/proxy/application_1_0001/jobs/", "http://rm:8088"),
             ("https://gateway/yarn/cluster/scheduler", "https://gateway:443/yarn"),
+            ("https://knox/gateway/cluster/yarn/cluster/apps", "https://knox:443/gateway/cluster/yarn"),
+            ("https://knox/gateway/prod", "https://knox:443/gateway/prod/resourcemanager"),
+            ("https://knox/a/api/resourcemanager/v1/cluster/info", "https://knox:443/a/api/resourcemanager"),
         ] {
             assert_eq!(shown(Address::parse_list(typed, "--rm")), meant);
         }
@@ -162,6 +206,18 @@ mod tests {
             assert!(Address::parse_list(typed, "--rm").is_err(), "{typed}");
         }
         assert!(!Address::parse_list("http://me:secret@rm", "--rm").unwrap_err().message.contains("secret"));
+    }
+
+    #[test]
+    fn a_redirect_stays_within_an_origin_or_not() {
+        let address = Address::parse("https://rm").unwrap();
+        assert_eq!(address.within("/a?to=http://b#c").as_deref(), Some("https://rm:443/a?to=http://b"));
+        assert_eq!(address.within("HTTPS://RM:443/a").as_deref(), Some("https://rm:443/a"));
+        for elsewhere in
+            ["//other/a", "http://rm:443/a", "https://rm:1/a", "https://rm@other/", "https://rm.other/", "a"]
+        {
+            assert_eq!(address.within(elsewhere), None, "{elsewhere}");
+        }
     }
 
     #[test]

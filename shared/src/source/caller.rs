@@ -4,10 +4,14 @@ use super::variable;
 use crate::error::{Error, Result};
 use crate::model::Caller;
 
+/// The user, if one was named.
+pub fn named(flag: Option<&str>) -> Option<String> {
+    flag.map(str::to_owned).or_else(|| variable("HADOOP_USER_NAME"))
+}
+
 pub fn name(flag: Option<&str>) -> Result<String> {
     let login = || uzers::get_current_username().and_then(|name| name.into_string().ok());
-    let name =
-        flag.map(str::to_owned).or_else(|| variable("HADOOP_USER_NAME")).or_else(login).or_else(|| variable("USER"));
+    let name = named(flag).or_else(login).or_else(|| variable("USER"));
     name.ok_or_else(|| Error::new("this process has no user name").help("pass --user, or set HADOOP_USER_NAME"))
 }
 

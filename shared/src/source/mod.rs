@@ -1,26 +1,32 @@
 //! Where bytes come from. A live cluster and a recording answer the same typed requests.
 
 mod address;
-mod bundle;
+mod auth;
+pub mod bundle;
 mod caller;
 mod conf_dir;
 mod daemon;
+mod ha;
 pub mod history;
 mod http;
+mod link;
 mod live;
 mod properties;
 mod request;
 mod route;
+mod router;
 mod xml;
 
+use std::io::{self, Read};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{AppId, Caller, ContainerId};
 
 pub use daemon::DaemonRequest;
+pub use http::WEB_UI;
 pub use properties::Properties;
 pub use request::Request;
 pub use route::{Accept, Daemon, Keep, Route};
@@ -33,13 +39,27 @@ pub trait Source: Sync {
     /// Where a request goes, for error messages.
     fn describe(&self, request: &Request) -> String;
     fn ask(&self, request: &Request) -> Result<Vec<u8>>;
+    /// Hands the reply over as it arrives. After a broken reply `read` may be called again, with a new one.
+    fn stream(&self, request: &Request, read: &mut dyn FnMut(&mut dyn Read) -> io::Result<()>) -> Result<()> {
+        read(&mut &self.ask(request)?[..]).map_err(|cause| Error::new(format!("{}: {cause}", self.describe(request))))
+    }
     /// Part of a file below a daemon's `/logs/`.
     fn read_log(&self, daemon: &Daemon, file: &str, span: Span) -> Result<Part>;
     /// None for a live cluster, whose container logs are on its nodes and log servers.
     fn kept_logs(&self, _app: AppId) -> Option<KeptLogs> {
         None
     }
+    /// What was asked of a bundle that does not hold it, for an answer that went on without it.
+    fn lacking(&self) -> Vec<String> {
+        Vec::new()
+    }
     fn caller(&self) -> Caller;
+    /// Whom Kerberos or a gateway recognised, whatever `--user` says. None under simple authentication.
+    fn identity(&self) -> Option<String> {
+        None
+    }
+    /// Starts the time limit anew, for another look.
+    fn renew(&self) {}
     fn now(&self) -> SystemTime;
     /// Lets the cluster move on, for at most `wanted` and within the time limit.
     fn pause(&self, wanted: Duration);
@@ -108,6 +128,8 @@ pub struct Options {
     pub timeout: Duration,
     pub cacert: Option<PathBuf>,
     pub insecure: bool,
+    pub credentials: Option<PathBuf>,
+    pub kerberos_host: Option<String>,
 }
 
 /// Takes one line about each request.
@@ -118,6 +140,11 @@ pub fn open(options: &Options, tracer: Tracer) -> Result<Box<dyn Source>> {
         return bundle::open(options);
     }
     Ok(Box::new(live::Live::connect(options, tracer)?))
+}
+
+/// What these locks guard stays sound when a holder panics.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A variable that is set to nothing counts as unset, as in Hadoop's scripts.

@@ -15,6 +15,8 @@ pub enum Request {
     Nodes,
     Labels,
     UnfinishedApps,
+    /// The filter only saves time: the list of all unfinished ones answers too.
+    AppsOfQueue(String),
     App(AppId),
     Attempts(AppId),
     /// These three switch the scheduler's recording on. Releases know one of the two forms for an application.
@@ -39,6 +41,7 @@ impl Request {
             Self::Nodes => cluster("nodes"),
             Self::Labels => cluster("get-node-labels"),
             Self::UnfinishedApps => cluster("apps?states=ACCEPTED,RUNNING"),
+            Self::AppsOfQueue(path) => cluster(&format!("apps?states=ACCEPTED,RUNNING&queue={}", encoded(path))),
             Self::App(id) => cluster(&format!("apps/{id}")),
             Self::Attempts(id) => cluster(&format!("apps/{id}/appattempts")),
             Self::AppActivities(id) => cluster(&format!("scheduler/app-activities/{id}?maxTime=3")),
@@ -60,7 +63,7 @@ impl Request {
             Self::SchedulerOverview => "scheduler-overview".into(),
             Self::Nodes => "nodes".into(),
             Self::Labels => "labels".into(),
-            Self::UnfinishedApps => "unfinished-apps".into(),
+            Self::UnfinishedApps | Self::AppsOfQueue(_) => "unfinished-apps".into(),
             Self::App(id) => format!("app/{id}"),
             Self::Attempts(id) => format!("attempts/{id}"),
             Self::AppActivities(id) | Self::AppActivitiesByQuery(id) => format!("app-activities/{id}"),

@@ -64,6 +64,14 @@ pub fn for_cluster(snapshot: &Snapshot) -> Vec<Assumption> {
             "hidden-apps",
             format!("Apps that {} cannot see ask for no more than their queues show.", snapshot.caller.user),
         ),
+        Gap::Reservations { reason } => {
+            ("reservations", format!("No node is reserved. They are not counted, since {reason}."))
+        }
+        Gap::Failover => (
+            "failover",
+            "All nodes and apps have found the ResourceManager that took over a moment ago. Ask again to be sure."
+                .into(),
+        ),
         Gap::UntestedRelease => (
             "release",
             format!("Hadoop {} schedules like the nearest Apache release that was tested.", snapshot.release),

@@ -107,7 +107,7 @@ impl Knob {
     pub fn notches(&self, cluster: &Cluster, subject: &Subject) -> Option<RangeInclusive<u64>> {
         let queue = |id: &QueueId| &cluster.queues[*id];
         let above = |now: f32, per_unit: f32| (now * per_unit + 1.001) as u64;
-        let apps = cluster.apps.len() as u64;
+        let apps = cluster.queues.iter().map(|queue| queue.apps()).sum::<u64>().max(cluster.apps.len() as u64);
         let notches = match self {
             Self::UserLimitFactor(id) => above(queue(id).user_limit_factor?, 10.0)..=10_000,
             Self::UserLimitPercent(id) => above(queue(id).user_limit_percent, 1.0)..=100,

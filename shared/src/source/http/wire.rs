@@ -1,0 +1,133 @@
+//! One exchange of a request and a reply's head.
+
+use std::time::{Duration, Instant};
+
+use ureq::Agent;
+use ureq::http::{Request, request::Builder};
+
+use super::body::{Reply, Trace};
+use super::fault::{self, Fault};
+use super::proxy::Proxies;
+use super::{Call, tls};
+use crate::error::Result;
+use crate::source::auth::Proof;
+use crate::source::{Accept, Options, Span, Tracer};
+
+/// As many as one look asks at once.
+const CONNECTIONS_PER_HOST: usize = 8;
+const NO_TIME: Duration = Duration::from_millis(1);
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub whole: Duration,
+    pub first_byte: Duration,
+    /// Set for a download, which may outlast `whole` as long as it never idles for this long.
+    pub idle: Option<Duration>,
+    /// As the user gave it.
+    pub timeout: Duration,
+}
+
+pub struct Wire {
+    agent: Agent,
+    proxies: Proxies,
+    /// As a query parameter.
+    user: String,
+    tracer: Tracer,
+}
+
+impl Wire {
+    pub fn new(options: &Options, user: &str, tracer: Tracer) -> Result<Self> {
+        let config = Agent::config_builder()
+            .tls_config(tls::config(options)?)
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .max_idle_connections(4 * CONNECTIONS_PER_HOST)
+            .max_idle_connections_per_host(CONNECTIONS_PER_HOST)
+            .user_agent(concat!("yarn-tools/", env!("CARGO_PKG_VERSION")));
+        let user = format!("user.name={}", crate::source::route::encoded(user));
+        Ok(Self { agent: tls::agent(config.build()), proxies: Proxies::from_environment(), user, tracer })
+    }
+
+    pub fn send(&self, call: &Call, url: &str, proof: &Proof, limits: Limits) -> std::result::Result<Reply, Fault> {
+        let proxy = self.proxies.to(&call.address)?;
+        let (request, form) = (self.head(call, url, proof), call.route.post.as_deref());
+        // A redirect's query may hold a ticket.
+        let shown = if url == call.url() { url } else { url.split('?').next().unwrap_or(url) };
+        let trace = Trace::start(&self.tracer, format!("{} {shown}", if form.is_some() { "POST" } else { "GET" }));
+        let started = Instant::now();
+        let sent = match form {
+            Some(form) => self.run(request.body(form), proxy.clone(), limits),
+            None => self.run(request.body(()), proxy.clone(), limits),
+        };
+        sent.map(|response| Reply::new(response, call, started + limits.whole, limits.idle, trace.clone())).map_err(
+            |cause| {
+                trace.end(&cause.to_string());
+                if fault::is_garbled(&cause) && !call.address.https && self.speaks_tls(call, proxy.clone(), limits) {
+                    return fault::plain_to_tls(&call.address).into();
+                }
+                Fault::on_the_way(call, &cause, limits, proxy.as_ref())
+            },
+        )
+    }
+
+    fn head(&self, call: &Call, url: &str, proof: &Proof) -> Builder {
+        let accept = match call.route.accept {
+            Accept::Json => "application/json",
+            Accept::Xml => "application/xml",
+            Accept::Any => "*/*",
+        };
+        let range = call.span.map(|span| match span {
+            Span::Last(length) => format!("bytes=-{}", length.max(1)),
+            Span::From { start, length } => format!("bytes={start}-{}", start.saturating_add(length.max(1) - 1)),
+        });
+        let is_post = call.route.post.is_some();
+        let headers = [
+            ("Accept", Some(accept)),
+            ("Content-Type", is_post.then_some("application/x-www-form-urlencoded")),
+            // Hadoop's guard against cross-site requests refuses a POST without it, where it is on.
+            ("X-XSRF-Header", is_post.then_some("yarn-tools")),
+            ("Range", range.as_deref()),
+            // A range counts the bytes of the file, not of its compressed form.
+            ("Accept-Encoding", range.as_ref().map(|_| "identity")),
+            ("Authorization", proof.authorization.as_deref()),
+            ("Cookie", proof.cookie.as_deref()),
+        ];
+        let url = match url {
+            _ if url.contains("user.name=") => url.to_owned(),
+            _ => format!("{url}{}{}", if url.contains('?') { '&' } else { '?' }, self.user),
+        };
+        let request = Request::builder().method(if is_post { "POST" } else { "GET" }).uri(url);
+        let present = headers.into_iter().filter_map(|(name, value)| Some((name, value?)));
+        present.fold(request, |request, (name, value)| request.header(name, value))
+    }
+
+    fn run(
+        &self,
+        request: ureq::http::Result<Request<impl ureq::AsSendBody>>,
+        proxy: Option<ureq::Proxy>,
+        limits: Limits,
+    ) -> std::result::Result<ureq::http::Response<ureq::Body>, ureq::Error> {
+        let first_byte = Some(limits.first_byte.max(NO_TIME));
+        let request = self
+            .agent
+            .configure_request(request?)
+            .proxy(proxy)
+            .timeout_global(limits.idle.is_none().then_some(limits.whole.max(NO_TIME)))
+            .timeout_per_read(limits.idle)
+            .timeout_resolve(first_byte)
+            .timeout_connect(first_byte)
+            .timeout_send_request(first_byte)
+            .timeout_recv_response(first_byte);
+        self.agent.run(request.build())
+    }
+
+    /// Whether a handshake gets as far as the certificate. Nothing about the user is sent.
+    fn speaks_tls(&self, call: &Call, proxy: Option<ureq::Proxy>, limits: Limits) -> bool {
+        let brief = limits.first_byte.min(Duration::from_secs(2));
+        let request = Request::head(format!("https://{}:{}/", call.address.host, call.address.port)).body(());
+        match self.run(request, proxy, Limits { whole: brief, first_byte: brief, idle: None, ..limits }) {
+            Ok(_) => true,
+            Err(cause) => matches!(tls::cause(&cause), Some(rustls::Error::InvalidCertificate(_))),
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Finding the active ResourceManager, and staying with it. `live_secure.rs` does the same on a real pair.
+
+mod support;
+
+use std::net::Shutdown;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use serde_json::Value;
+use support::replay::{Mock, Recorded, Request, intercept, recording};
+use support::{Run, yarn_fit};
+
+static CLUSTER: LazyLock<Recorded> = LazyLock::new(|| recording("3.4.2-capacity-bare_call"));
+const JOB: [&str; 4] = ["--mem", "1g", "--queue", "root.default"];
+
+/// Like 2.7, it drops the query from its redirect.
+fn stand_by(request: Request, active: Option<&str>) -> Option<Request> {
+    let path = request.url().split('?').next().unwrap().to_owned();
+    match active {
+        _ if path.ends_with("/info") => {
+            intercept(request, 200, &[], &CLUSTER.replies["info"].replace("ACTIVE", "STANDBY"))
+        }
+        _ if path == "/conf" => Some(request),
+        Some(active) => {
+            intercept(request, 307, &[("Location", &format!("http://{active}{path}"))], "This is standby RM.")
+        }
+        None => intercept(request, 307, &[("Refresh", "5;url=/")], "Can not find any active RM."),
+    }
+}
+
+fn standby(active: Option<String>) -> Mock {
+    CLUSTER.serve_behind(move |request| stand_by(request, active.as_deref()))
+}
+
+fn freeze(_: Request) -> Option<Request> {
+    std::thread::sleep(Duration::from_secs(600));
+    None
+}
+
+#[track_caller]
+fn answered_by(rm: &Mock, given: &str) -> Value {
+    let report = yarn_fit(JOB).args(["--rm", given, "--timeout", "5m"]).json();
+    assert_eq!(report["cluster"]["source"], format!("http://{}", rm.address));
+    report
+}
+
+#[test]
+fn a_dead_frozen_or_standby_peer_is_passed_over() {
+    let (active, frozen, idle) = (CLUSTER.serve(), CLUSTER.serve_behind(freeze), standby(None));
+    answered_by(&active, &format!("127.0.0.1:1,{},{},{}", frozen.address, idle.address, active.address));
+    assert_eq!((active.count("/info"), idle.count("") - idle.count("/info")), (1, 0));
+}
+
+#[test]
+fn a_standby_alone_is_followed_and_the_query_kept() {
+    let active = CLUSTER.serve();
+    let standby = standby(Some(active.address.clone()));
+    let report = answered_by(&active, &standby.address);
+    assert!(!report["assumptions"].to_string().contains("failover"));
+    assert_eq!((active.count("/apps?states=ACCEPTED,RUNNING&user.name=alice"), standby.count("")), (1, 2));
+}
+
+#[test]
+fn no_rm_is_active() {
+    let (one, two) = (standby(None), standby(None));
+    for given in
+        [one.address.clone(), format!("{},{}", one.address, two.address), format!("127.0.0.1:1,{}", one.address)]
+    {
+        let done = yarn_fit(JOB).args(["--rm", &given]).done();
+        assert!(done.status == 2 && done.stderr.starts_with("error: No RM is active\n"), "{}", done.stderr);
+        assert!(done.stderr.contains(&format!("{}: standby", one.address)), "{}", done.stderr);
+    }
+}
+
+/// The first is active until it is asked for its nodes. From then on it does as `ousted` says.
+fn fails_over(names_both: bool, ousted: fn(Request, &str) -> Option<Request>) {
+    let moved = Arc::new(AtomicBool::new(false));
+    let has_moved = moved.clone();
+    let second =
+        CLUSTER.serve_behind(
+            move |request| if has_moved.load(Ordering::SeqCst) { Some(request) } else { stand_by(request, None) },
+        );
+    let successor = second.address.clone();
+    let first = CLUSTER.serve_behind(move |request| {
+        moved.fetch_or(request.url().contains("/nodes"), Ordering::SeqCst);
+        if moved.load(Ordering::SeqCst) { ousted(request, &successor) } else { Some(request) }
+    });
+    let given = if names_both { format!("{},{}", first.address, second.address) } else { first.address.clone() };
+    let report = answered_by(&second, &given);
+    assert!(report["assumptions"].to_string().contains(r#""id":"failover""#), "{report:#}");
+    // Nothing that the first one said is kept.
+    assert!(["/scheduler?", "/nodes", "/apps", "/conf", "/metrics"].iter().all(|path| second.count(path) > 0));
+}
+
+#[test]
+fn a_failover_in_which_the_first_stands_by() {
+    fails_over(false, |request, successor| stand_by(request, Some(successor)));
+}
+
+#[test]
+fn a_failover_in_which_the_first_knows_no_successor() {
+    fails_over(true, |request, _| stand_by(request, None));
+}
+
+#[test]
+fn a_failover_in_which_the_first_dies() {
+    fails_over(true, |request, _| request.into_stream().shutdown(Shutdown::Both).ok().and(None));
+}
+
+#[test]
+fn a_failover_in_which_the_first_freezes() {
+    fails_over(true, |request, _| freeze(request));
+}
