@@ -1,6 +1,8 @@
 //! Finds and fetches a stretch of a daemon's own log, which may be gigabytes long.
 
+mod decode;
 mod index;
+mod local;
 mod seek;
 #[cfg(test)]
 mod tests;
@@ -14,7 +16,8 @@ use crate::rmlog::Wall;
 use crate::source::{Daemon, DaemonRequest, Request, Source, Span};
 
 pub use index::index_page;
-pub use seek::Seeker;
+pub use local::{LocalLog, files_at, foreign};
+use seek::Seeker;
 pub use zone::{Zone, ZoneBasis};
 
 /// So much of the log's end is searched for signs of its zone.

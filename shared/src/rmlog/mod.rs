@@ -1,9 +1,34 @@
 //! The ResourceManager's log as entries, events and findings.
+//!
+//! `lines` and `layout` find the entries, `wording` says what one tells, and `ledger` makes one event of all
+//! the lines that tell the same. `summary`, `timeline` and `findings` each watch the events go by.
 
+mod activity;
+mod analysis;
+mod bounded;
+mod event;
+mod findings;
 mod layout;
+mod ledger;
+mod lines;
 mod offset;
+mod reservations;
+mod selection;
+mod sniff;
+mod summary;
+mod text;
+mod timeline;
 mod wall;
+mod wording;
 
-pub use layout::Header;
+pub use analysis::{Analysis, Outcome};
+pub use bounded::{Few, Weighed};
+pub use event::{Event, Hold, Kind, Name, Shape, Skip};
+pub use findings::{Evidence, Finding, FindingId, Repeated};
+pub use layout::{Header, Level};
 pub use offset::utc_offset;
-pub use wall::{HOUR, SECOND, Wall};
+pub use selection::Selection;
+pub use sniff::{Content, full_logger, sniff};
+pub use summary::{Load, Summary, Totals};
+pub use timeline::{Row, Timeline, Wait};
+pub use wall::{HOUR, MINUTE, SECOND, Wall};

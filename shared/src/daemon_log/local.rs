@@ -1,0 +1,149 @@
+//! A ResourceManager's log in a file of this host, or on standard input.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use super::decode::{Stream, decode, peek};
+use super::{Seeker, Zone, ZoneBasis, index};
+use crate::error::{Error, Result};
+use crate::model::AppId;
+use crate::rmlog::{self, Content, Header, MINUTE, Wall};
+
+const HEAD: u64 = 1 << 20;
+/// Threads write their entries a little out of order.
+const DISORDER: i64 = MINUTE;
+
+pub struct LocalLog {
+    pub name: String,
+    pub content: Content,
+    pub first: Option<Wall>,
+    pub zone: Zone,
+    access: Access,
+}
+
+enum Access {
+    Seekable(PathBuf),
+    /// It is opened again when its turn comes, as a rotated set may have thousands.
+    Sequential(PathBuf),
+    Open(Stream),
+}
+
+/// A directory stands for the ResourceManager's logs in it.
+pub fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
+    if path == Path::new("-") || !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let listed = fs::read_dir(path).map_err(|cause| unreadable(path, &cause))?;
+    let names: Vec<_> = listed.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+    let sets = index::sets(&names, "resourcemanager").into_iter();
+    let files: Vec<_> =
+        sets.flat_map(|set| [set.compressed, set.plain]).flatten().map(|name| path.join(name)).collect();
+    if files.is_empty() {
+        return Err(Error::new(format!("no file in {} is named like a ResourceManager's log", path.display()))
+            .help("name the files themselves"));
+    }
+    Ok(files)
+}
+
+fn unreadable(path: &Path, cause: &io::Error) -> Error {
+    let name = path.display().to_string();
+    let help = match cause.kind() {
+        ErrorKind::NotFound if AppId::find_all(&name).next().is_some() => format!("for its story, pass --app {name}"),
+        ErrorKind::NotFound if name.contains("://") => format!("for a ResourceManager's own log, pass --rm {name}"),
+        ErrorKind::PermissionDenied => "pipe it in from a user who may read it: sudo cat FILE | yarn-schedlog -".into(),
+        _ => "check the path, or give no file to read the log over HTTP".into(),
+    };
+    Error::new(format!("cannot read {name}: {cause}")).help(help)
+}
+
+impl LocalLog {
+    /// Looks at its start. What is plainly something else is an error.
+    pub fn open(path: &Path) -> Result<Self> {
+        let (name, raw, is_regular): (_, Stream, _) = if path == Path::new("-") {
+            ("standard input".to_owned(), Box::new(io::stdin()), false)
+        } else {
+            let file = File::open(path).map_err(|cause| unreadable(path, &cause))?;
+            let is_regular = file.metadata().is_ok_and(|metadata| metadata.is_file());
+            (path.display().to_string(), Box::new(file), is_regular)
+        };
+        let (text, is_verbatim) = decode(raw);
+        let (head, text) = peek(text, HEAD);
+        let (content, first) = rmlog::sniff(&head);
+        let is_unprefixed = head.split(|&byte| byte == b'\n').any(|line| Header::parse(line).is_some());
+        let access = match is_regular {
+            true if is_verbatim && is_unprefixed => Access::Seekable(path.to_owned()),
+            true => Access::Sequential(path.to_owned()),
+            false => Access::Open(text),
+        };
+        let mut log = Self { name, content, first, zone: Zone::of_text(&head), access };
+        if !matches!(content, Content::ResourceManager | Content::Unclear(_)) {
+            return Err(foreign(&log.name, content));
+        }
+        if log.zone.basis == ZoneBasis::Host && matches!(log.access, Access::Seekable(_)) {
+            let file = File::open(path).map_err(|cause| unreadable(path, &cause))?;
+            let seeker = seeker(&file, path)?;
+            log.zone = Zone::of_text(&(seeker.read)(seeker.size.saturating_sub(HEAD), HEAD)?);
+        }
+        Ok(log)
+    }
+
+    /// At least the entries of the interval.
+    pub fn reader(self, since: Option<Wall>, until: Option<Wall>) -> Result<Stream> {
+        let open = |path: &Path| File::open(path).map_err(|cause| unreadable(path, &cause));
+        match self.access {
+            Access::Open(text) => Ok(text),
+            Access::Sequential(path) => Ok(decode(Box::new(open(&path)?)).0),
+            Access::Seekable(path) => {
+                let mut file = open(&path)?;
+                let range = range(&seeker(&file, &path)?, since, until)?;
+                file.seek(SeekFrom::Start(range.start)).map_err(|cause| unreadable(&path, &cause))?;
+                Ok(Box::new(file.take(range.end - range.start)))
+            }
+        }
+    }
+}
+
+fn seeker(file: &File, path: &Path) -> Result<Seeker<impl Fn(u64, u64) -> Result<Vec<u8>>>> {
+    let size = file.metadata().map_err(|cause| unreadable(path, &cause))?.len();
+    let read = move |start: u64, length: u64| {
+        let mut bytes = vec![0; length.min(size.saturating_sub(start)) as usize];
+        file.read_exact_at(&mut bytes, start).map_err(|cause| unreadable(path, &cause))?;
+        Ok(bytes)
+    };
+    Ok(Seeker { size, read })
+}
+
+/// Files that were joined in another order than that of their times are read whole.
+fn range(
+    seeker: &Seeker<impl Fn(u64, u64) -> Result<Vec<u8>>>,
+    since: Option<Wall>,
+    until: Option<Wall>,
+) -> Result<Range<u64>> {
+    const PROBES: u64 = 64;
+    let whole = 0..seeker.size;
+    if (since, until) == (None, None) || seeker.size <= HEAD {
+        return Ok(whole);
+    }
+    let probes = (0..=PROBES).filter_map(|probe| seeker.time_near(seeker.size / PROBES * probe).transpose());
+    if !probes.collect::<Result<Vec<_>>>()?.is_sorted_by(|&earlier, &later| earlier <= later + DISORDER) {
+        return Ok(whole);
+    }
+    seeker.between(since.map(|time| time + -DISORDER), until.map(|time| time + DISORDER))
+}
+
+/// The error for an input without a line of a ResourceManager's.
+pub fn foreign(name: &str, content: Content) -> Error {
+    let usual = "its file is named like hadoop-yarn-resourcemanager-HOST.log; with no file it is read over HTTP";
+    let (looks, help) = match content {
+        Content::Packed(format, command) => {
+            (format!("{format} data"), format!("unpack it on the way: {command} FILE | yarn-schedlog -"))
+        }
+        Content::Archive => ("a tar archive".into(), "unpack it, or pass a bundle of yarn-collect with --from".into()),
+        Content::OtherLog(looks) | Content::Unclear(looks) => (looks.into(), usual.into()),
+        Content::ResourceManager => ("another program's log".into(), usual.into()),
+    };
+    Error::new(format!("{name} has no line of a ResourceManager's log; it looks like {looks}")).help(help)
+}

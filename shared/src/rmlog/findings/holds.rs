@@ -1,0 +1,71 @@
+//! Applications that a limit keeps from starting their AM.
+
+use super::{Evidence, FindingId, Findings};
+use crate::rmlog::bounded::{AppKey, Recent, app_key};
+use crate::rmlog::event::{Event, Hold, Kind};
+use crate::rmlog::wall::{MINUTE, Wall};
+use crate::schedule::Severity;
+
+/// A shorter wait is what any busy queue shows.
+const LONG_WAIT: i64 = 5 * MINUTE;
+
+#[derive(Default)]
+pub struct Holds {
+    waiting: Recent<AppKey, Event, 7000>,
+    /// From lines that name no application.
+    unnamed: Findings,
+}
+
+fn id_of(hold: Hold) -> Option<FindingId> {
+    match hold {
+        Hold::QueueAmLimit | Hold::EitherAmLimit => Some(FindingId::QueueAmLimit),
+        Hold::UserAmLimit => Some(FindingId::UserAmLimit),
+        Hold::QueueMaxRunning => Some(FindingId::QueueMaxRunning),
+        Hold::UserMaxRunning => Some(FindingId::UserMaxRunning),
+        // Every restart has a moment before the first node registers.
+        Hold::NoNodes => None,
+    }
+}
+
+impl Holds {
+    pub fn add(&mut self, event: &Event, found: &mut Findings) {
+        match (event.kind, event.app.map(app_key)) {
+            (Kind::Held(hold), None) => {
+                id_of(hold)
+                    .into_iter()
+                    .for_each(|id| self.unnamed.add(id, event.time, event).evidence = Evidence::Unnamed);
+            }
+            (Kind::Held(_), Some(app)) => {
+                let since = self.waiting.entry(app, || event.clone());
+                *since = Event { time: since.time, ..event.clone() };
+            }
+            (Kind::Activated | Kind::AmAllocated | Kind::AttemptEnded | Kind::Finished, Some(app)) => {
+                self.waiting.remove(&app).into_iter().for_each(|since| end(since, event.time, false, found));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn finish(mut self, time: Wall, found: &mut Findings) {
+        let mut waiting: Vec<_> = self.waiting.drain().collect();
+        waiting.sort_by_key(|(app, _)| *app);
+        waiting.into_iter().for_each(|(_, since)| end(since, time, true, found));
+        for unnamed in self.unnamed.0 {
+            if found.get(unnamed.id).is_none() {
+                found.0.push(unnamed);
+            }
+        }
+    }
+}
+
+fn end(since: Event, time: Wall, is_open: bool, found: &mut Findings) {
+    let Kind::Held(hold) = since.kind else { return };
+    let Some(id) = id_of(hold) else { return };
+    let (start, waited) = (since.time, (time - since.time).max(0));
+    let finding = found.add(id, start, &Event { time, amount: waited, ..since });
+    finding.count_open(is_open);
+    finding.certain &= hold != Hold::EitherAmLimit;
+    if waited >= LONG_WAIT {
+        finding.severity = Severity::Error;
+    }
+}

@@ -1,0 +1,71 @@
+//! Which part of the log a question is about.
+
+use super::event::{Event, host};
+use super::wall::Wall;
+use crate::model::AppId;
+
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub since: Option<Wall>,
+    pub until: Option<Wall>,
+    pub app: Option<AppId>,
+    pub node: Option<String>,
+    pub queue: Option<String>,
+}
+
+impl Selection {
+    pub fn covers(&self, time: Wall) -> bool {
+        self.since.is_none_or(|since| time >= since) && self.until.is_none_or(|until| time <= until)
+    }
+
+    pub fn is_narrow(&self) -> bool {
+        self.app.is_some() || self.node.is_some() || self.queue.is_some()
+    }
+
+    pub fn picks(&self, event: &Event) -> bool {
+        self.app.is_none_or(|app| event.app == Some(app))
+            && self.node.as_ref().is_none_or(|wanted| event.node.as_ref().is_some_and(|node| is_node(wanted, node)))
+            && self.queue.as_ref().is_none_or(|wanted| event.queue.as_ref().is_some_and(|queue| is_in(wanted, queue)))
+    }
+}
+
+/// By its ID, its host or the start of its host's name.
+fn is_node(wanted: &str, node: &str) -> bool {
+    let is_address = || wanted.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    node.split_at_checked(wanted.len()).is_some_and(|(start, rest)| {
+        start.eq_ignore_ascii_case(wanted)
+            && (rest.is_empty() || start == host(node) || (rest.starts_with('.') && !is_address()))
+    })
+}
+
+/// Before 3.3 the Capacity Scheduler logs only a leaf's name.
+fn is_in(wanted: &str, queue: &str) -> bool {
+    let is_below = |(start, _)| {
+        let (above, below): (&str, &str) = (&queue[..start], &queue[start + wanted.len()..]);
+        (above.is_empty() || above.ends_with('.')) && (below.is_empty() || below.starts_with('.'))
+    };
+    wanted == "root" || wanted.rsplit('.').next() == Some(queue) || queue.match_indices(wanted).any(is_below)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_match_whole_parts_only() {
+        for (wanted, matches) in [("w1", true), ("W1.example.com", true), ("w1.example.com:8041", true), ("w", false)] {
+            assert_eq!(is_node(wanted, "w1.example.com:8041"), matches, "{wanted}");
+        }
+        assert!(
+            is_node("10.0.0.1", "10.0.0.1:8041")
+                && !is_node("10.0.0.1", "10.0.0.12:8041")
+                && !is_node("10.0", "10.0.0.1:1")
+        );
+        for (wanted, matches) in
+            [("etl", true), ("teams", true), ("root.teams", true), ("team", false), ("root.etl", false)]
+        {
+            assert_eq!(is_in(wanted, "root.teams.etl"), matches, "{wanted}");
+        }
+        assert!(is_in("root.teams.etl", "etl") && !is_in("root.teams.etl2", "etl"));
+    }
+}

@@ -1,0 +1,99 @@
+//! What a file is, from its first bytes.
+
+use memchr::memmem;
+
+use super::layout::Header;
+use super::lines::{Entries, Line, Splitter};
+use super::wall::Wall;
+
+const RESOURCE_MANAGER: &str = "org.apache.hadoop.yarn.server.resourcemanager";
+/// The packages below it whose last name is enough to know them by, in a layout that shortens loggers.
+const PACKAGES: [&str; 10] = [
+    ".scheduler.capacity",
+    ".scheduler.capacity.allocator",
+    ".scheduler.common.fica",
+    ".scheduler.fair",
+    ".scheduler.fifo",
+    ".rmapp",
+    ".rmapp.attempt",
+    ".rmcontainer",
+    ".rmnode",
+    ".amlauncher",
+];
+
+/// By a part of a logger's name, the most telling first.
+const OTHER_LOGS: [(&str, &str); 12] = [
+    ("nodemanager.", "a NodeManager's log"),
+    ("containermanager.", "a NodeManager's log"),
+    ("namenode.", "a NameNode's log"),
+    ("datanode.", "a DataNode's log"),
+    ("spark.", "a Spark log"),
+    ("SparkContext", "a Spark log"),
+    ("BlockManager", "a Spark log"),
+    ("flink.", "a Flink log"),
+    ("hive.", "a Hive log"),
+    ("tez.", "a Tez log"),
+    ("mapreduce.", "a MapReduce log"),
+    ("mapred.", "a MapReduce log"),
+];
+
+pub fn is_resource_manager(logger: &[u8]) -> bool {
+    logger.starts_with(RESOURCE_MANAGER.as_bytes()) || package_of(logger).is_some()
+}
+
+fn package_of(short: &[u8]) -> Option<&'static str> {
+    let last = short.split(|&byte| byte == b'.').next()?;
+    let is_named = |package: &&str| package.rsplit('.').next().is_some_and(|name| name.as_bytes() == last);
+    if last == b"resourcemanager" { Some("") } else { PACKAGES.into_iter().find(is_named) }
+}
+
+/// The name that log4j knows a logger by, unless the layout has cut off too much of it.
+pub fn full_logger(logger: &str) -> Option<String> {
+    let is_full = logger.matches('.').count() > 1;
+    let completed =
+        || Some(format!("{RESOURCE_MANAGER}{}.{}", package_of(logger.as_bytes())?, logger.rsplit('.').next()?));
+    if is_full { Some(logger.to_owned()) } else { completed() }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    ResourceManager,
+    OtherLog(&'static str),
+    /// With the command that unpacks it to standard output.
+    Packed(&'static str, &'static str),
+    Archive,
+    /// The ResourceManager's lines may yet follow.
+    Unclear(&'static str),
+}
+
+/// The content, and the time of the first entry.
+pub fn sniff(head: &[u8]) -> (Content, Option<Wall>) {
+    let (mut entries, mut first, mut other, mut is_ours) = (Entries::default(), None, None, false);
+    let mut take = |line: &[u8], _| {
+        if !is_ours && let Line::Entry(Header { time, logger, .. }) = entries.classify(line) {
+            first.get_or_insert(time);
+            is_ours = is_resource_manager(logger);
+            let rank = OTHER_LOGS.iter().position(|(part, _)| memmem::find(logger, part.as_bytes()).is_some());
+            other = other.into_iter().chain(rank).min();
+        }
+    };
+    let mut splitter = Splitter::default();
+    splitter.feed(head, &mut take);
+    splitter.finish(&mut take);
+    let content = match (head.trim_ascii_start(), other) {
+        _ if head.get(257..262) == Some(b"ustar") => Content::Archive,
+        ([0xfd, b'7', b'z', b'X', b'Z', ..], _) => Content::Packed("xz", "xz -dc"),
+        ([b'B', b'Z', b'h', ..], _) => Content::Packed("bzip2", "bzip2 -dc"),
+        ([0x28, 0xb5, 0x2f, 0xfd, ..], _) => Content::Packed("zstd", "zstd -dc"),
+        ([b'P', b'K', 3, 4, ..], _) => Content::Packed("zip", "unzip -p"),
+        _ if is_ours => Content::ResourceManager,
+        (_, Some(rank)) => Content::OtherLog(OTHER_LOGS[rank].1),
+        _ if first.is_some() => Content::Unclear("another program's log"),
+        ([], _) => Content::Unclear("an empty file"),
+        ([b'{', ..] | [b'[', b'{' | b'"' | b'\n', ..], _) => Content::Unclear("JSON"),
+        ([b'<', ..], _) => Content::Unclear("HTML or XML"),
+        _ if head.contains(&0) => Content::Unclear("binary data"),
+        _ => Content::Unclear("text without log4j's times and levels"),
+    };
+    (content, first)
+}
