@@ -9,6 +9,8 @@ mod command;
 mod daemon_log;
 mod error;
 mod failure;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod model;
 mod report;
 mod rest;

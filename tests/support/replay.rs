@@ -192,6 +192,12 @@ impl<Q> Recorded<Q> {
         })
     }
 
+    pub fn edit(&mut self, reply: &str, edit: impl FnOnce(&mut Value)) {
+        let mut body = serde_json::from_str(&self.replies[reply]).unwrap();
+        edit(&mut body);
+        self.replies.insert(reply.into(), body.to_string());
+    }
+
     /// A configuration directory with the scheduler's files.
     pub fn conf_dir(&self) -> TempDir {
         let dir = tempfile::tempdir().unwrap();
@@ -208,11 +214,5 @@ impl Recorded<Stuck> {
         self.edit("unfinished-apps", |body| {
             body["apps"]["app"].as_array_mut().unwrap().iter_mut().filter(|app| app["id"] == *id).for_each(&edit)
         });
-    }
-
-    pub fn edit(&mut self, reply: &str, edit: impl FnOnce(&mut Value)) {
-        let mut body = serde_json::from_str(&self.replies[reply]).unwrap();
-        edit(&mut body);
-        self.replies.insert(reply.into(), body.to_string());
     }
 }

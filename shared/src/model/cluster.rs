@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{App, Estimate, Placement, Pool, Queue, QueueId, Reservation, ResourceTypes, Resources, Template};
+use super::{
+    App, Enforcement, Estimate, Placement, Pool, Queue, QueueId, Reservation, ResourceTypes, Resources, Template,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Cluster {
@@ -93,6 +95,8 @@ pub struct Rules {
     pub refreshes_max_allocation: bool,
     /// The Fair Scheduler refuses a request for a resource of which the queue may have none.
     pub fair_refuses_zero_maximum: bool,
+    /// The Capacity Scheduler heeds its queues' ACLs only under `yarn.acl.enable`. The Fair Scheduler always does.
+    pub acls_have_a_switch: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -111,6 +115,8 @@ pub struct Settings {
     /// A job keeps a reserved node, and does not trade it for a container elsewhere.
     pub keeps_reservations: bool,
     pub preemption: bool,
+    pub acls: Enforcement,
+    /// `yarn.acl.enable` is on, which hints that the lists are in use.
     pub acls_enabled: bool,
     /// The Capacity Scheduler's limit on all applications together.
     pub max_apps: Option<u64>,

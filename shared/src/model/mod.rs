@@ -1,5 +1,6 @@
 //! A cluster as plain data. Nothing here knows a wire format or a release number.
 
+mod acl;
 mod app;
 mod app_id;
 mod cluster;
@@ -12,6 +13,7 @@ mod queue;
 mod resources;
 mod snapshot;
 
+pub use acl::{Acl, Enforcement};
 pub use app::{App, Ask, Outcome, Trace, Wait};
 pub use app_id::AppId;
 pub use cluster::{Calculator, CalculatorSource, Cluster, Label, Rules, Scheduler};

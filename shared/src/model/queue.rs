@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use super::{Estimate, Resources};
+use super::{Acl, Estimate, Resources};
 
 /// A position in `Cluster::queues`. Parents come before their children.
 pub type QueueId = usize;
@@ -16,6 +16,8 @@ pub struct Queue {
     pub children: Vec<QueueId>,
     pub is_leaf: bool,
     pub stopped: bool,
+    /// None when it is not shown.
+    pub acl: Option<Acl>,
     pub origin: Origin,
     /// The labels it may use; `*` is all of them.
     pub labels: Vec<String>,

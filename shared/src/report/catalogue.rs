@@ -21,7 +21,7 @@ const fn entry(limit: LimitId, id: &'static str, [meaning, user, admin]: [&'stat
 
 /// In the order of [`LimitId`].
 #[rustfmt::skip]
-const ENTRIES: [Entry; 29] = [
+const ENTRIES: [Entry; 30] = [
     entry(LimitId::QueueAmLimit, "queue.am-limit", [
         "Application masters may hold only a share of their queue, and that share is spent. New applications stay in ACCEPTED even when nodes are idle.",
         "Use a smaller AM or another queue, or wait for an application of this queue to end.",
@@ -96,6 +96,11 @@ const ENTRIES: [Entry; 29] = [
         "The queue, or one above it, is stopped and takes no new applications.",
         "Use another queue.",
         "Set the queue's state to RUNNING and run yarn rmadmin -refreshQueues.",
+    ]),
+    entry(LimitId::QueueAclDenied, "queue.acl-denied", [
+        "Neither the queue's access control lists nor those of a queue above it name the user or one of their groups.",
+        "Use a queue that is open to you, or ask to be added.",
+        "Add the user or a group to the queue's acl_submit_applications (Capacity) or aclSubmitApps (Fair), and run yarn rmadmin -refreshQueues.",
     ]),
     entry(LimitId::QueueMaxApplications, "queue.max-applications", [
         "The cluster, the queue or the user's part of it holds as many applications, running and waiting, as it may.",

@@ -2,7 +2,7 @@
 
 use super::units::{amount, counted, decimal, either};
 use crate::model::{MEMORY, Snapshot, VCORES};
-use crate::schedule::{Basis, Limit, LimitId, Refusal, UserCap};
+use crate::schedule::{Access, Basis, Limit, LimitId, Refusal, UserCap, access};
 
 pub fn title(limit: &Limit, user: &str) -> String {
     let queue = limit.queue.as_deref().unwrap_or("the cluster");
@@ -23,6 +23,7 @@ pub fn title(limit: &Limit, user: &str) -> String {
         | LimitId::QueueNoNodes => "room on nodes".into(),
         LimitId::QueueUnknown | LimitId::QueueAmbiguous | LimitId::QueueNotLeaf => "queue name".into(),
         LimitId::QueueStopped => "queue state".into(),
+        LimitId::QueueAclDenied => "queue ACL".into(),
         LimitId::QueueMaxApplications => "number of apps".into(),
         LimitId::QueuePlacementRejected => "placement".into(),
         LimitId::RequestOverMaximum => "largest container".into(),
@@ -126,10 +127,19 @@ pub fn refused(refusal: &Refusal, snapshot: &Snapshot) -> String {
     let exactly = |kind, value| {
         if kind == MEMORY && value % 256 != 0 { format!("{value} MiB") } else { amount(&cluster.types, kind, value) }
     };
+    let choose = |paths: &[String]| {
+        let is_open = |path: &&String| {
+            cluster.queue_at(path).is_none_or(|leaf| access(cluster, leaf, &snapshot.caller) != Access::Closed)
+        };
+        match paths.iter().filter(is_open).cloned().collect::<Vec<_>>() {
+            open if open.is_empty() => format!("{} may submit to none of the leaves", snapshot.caller.user),
+            open => format!("choose {}", either(&open)),
+        }
+    };
     match refusal {
         Refusal::UnknownQueue { name, near } if near.is_empty() => {
             let leaves: Vec<_> = cluster.leaves().map(|leaf| cluster.queues[leaf].path.clone()).collect();
-            format!("there is no queue '{name}'; choose {}", either(&leaves))
+            format!("there is no queue '{name}'; {}", choose(&leaves))
         }
         Refusal::UnknownQueue { name, near } => format!("there is no queue '{name}'; did you mean {}?", either(near)),
         Refusal::AmbiguousQueue { name, paths } => {
@@ -140,8 +150,14 @@ pub fn refused(refusal: &Refusal, snapshot: &Snapshot) -> String {
         Refusal::ParentQueue { path, leaves } if leaves.is_empty() => {
             format!("{path} is a parent queue, with no leaf yet")
         }
-        Refusal::ParentQueue { path, leaves } => format!("{path} is a parent queue; choose {}", either(leaves)),
+        Refusal::ParentQueue { path, leaves } => format!("{path} is a parent queue; {}", choose(leaves)),
         Refusal::Stopped { path } => format!("{path} is stopped"),
+        Refusal::Denied { path, user, groups } if groups.is_empty() => {
+            format!("{user} may not submit to {path}, by its ACLs and those above it")
+        }
+        Refusal::Denied { path, user, groups } => {
+            format!("{user} may not submit to {path}, being neither named nor in the group {}", either(groups))
+        }
         Refusal::TooManyApps { path, per_user, apps, limit } => {
             let whose = if *per_user { format!(" of {}", snapshot.caller.user) } else { String::new() };
             format!(

@@ -8,7 +8,7 @@ use super::fair::FairQueueInfo;
 use super::files::template;
 use super::wire::{self, Amount, Lenient, List, Wrapped};
 use crate::model::{
-    AutoCreation, Cluster, NO_LABEL, Origin, Policy, Queue, QueueId, QueueUser, ResourceTypes, Resources, Share,
+    Acl, AutoCreation, Cluster, NO_LABEL, Origin, Policy, Queue, QueueId, QueueUser, ResourceTypes, Resources, Share,
     UNLIMITED,
 };
 use crate::source::Properties;
@@ -29,6 +29,7 @@ pub struct CapacityQueue {
     maximum_allocation: Option<Amount>,
     max_parallel_apps: Option<i64>,
     queue_priority: i64,
+    queue_acls: Wrapped<QueueAcl>,
     ordering_policy_info: Option<String>,
     preemption_disabled: bool,
     capacities: Wrapped<Capacities>,
@@ -108,6 +109,13 @@ struct User {
     am_resource_used: Amount,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct QueueAcl {
+    access_type: String,
+    access_control_list: Option<String>,
+}
+
 #[derive(Deserialize)]
 struct Setting {
     #[serde(alias = "key")]
@@ -145,6 +153,7 @@ fn add(cluster: &mut Cluster, wire: CapacityQueue, parent: Option<QueueId>) {
         parent,
         is_leaf,
         stopped: wire.state.as_deref().is_some_and(|state| state != "RUNNING"),
+        acl: wire.acl(),
         origin: match wire.creation_method.as_deref() {
             Some("dynamicFlexible") => Origin::Dynamic,
             _ if wire.is_auto_created_leaf_queue => Origin::Mapped,
@@ -270,6 +279,14 @@ fn auto_creation(wire: &CapacityQueue, types: &ResourceTypes) -> Option<AutoCrea
 }
 
 impl CapacityQueue {
+    fn acl(&self) -> Option<Acl> {
+        let list = |kind| {
+            let shown = self.queue_acls.0.iter().find(|acl| acl.access_type == kind)?;
+            Some(shown.access_control_list.as_deref().unwrap_or_default())
+        };
+        Some(super::acl::union([list("SUBMIT_APP")?, list("ADMINISTER_QUEUE")?]))
+    }
+
     /// How many applications a leaf holds, unless all of them run and have what they want.
     pub fn apps_if_asking(&self) -> Option<u64> {
         let asks = self.resources.0.iter().any(|usage| usage.pending.memory > 0 || usage.reserved.memory > 0);

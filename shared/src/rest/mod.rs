@@ -1,5 +1,6 @@
 //! Each release's wire shapes and quirks, turned into the model.
 
+mod acl;
 mod activities;
 mod app_books;
 mod apps;

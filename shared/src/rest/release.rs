@@ -79,6 +79,7 @@ impl Release {
             leaks_am_share: self < Self(2, 8),
             refreshes_max_allocation: self >= Self(3, 3),
             fair_refuses_zero_maximum: self >= Self(3, 2),
+            acls_have_a_switch: self >= Self(2, 8),
         }
     }
 

@@ -96,6 +96,7 @@ pub fn fill(cluster: &mut Cluster, conf: &Conf, overview: Option<Overview>, rele
 
     let step = unseen_step(cluster);
     let largest_node = cluster.pools.iter().fold(Resources::new(8192, 4), |most, pool| most.each_max(pool.total));
+    cluster.settings.acls = super::acl::enforcement(cluster, conf);
     let settings = &mut cluster.settings;
     settings.minimum = minimum.map_or(step, Estimate::exact);
     settings.increment = increment.map_or(step, Estimate::exact);

@@ -71,7 +71,12 @@ struct Wrapper<T> {
         alias = "user",
         alias = "property"
     )]
-    #[serde(alias = "resourceInformation", alias = "queueCapacitiesByPartition", alias = "resourceUsagesByPartition")]
+    #[serde(
+        alias = "queueAcl",
+        alias = "resourceInformation",
+        alias = "queueCapacitiesByPartition",
+        alias = "resourceUsagesByPartition"
+    )]
     #[serde(alias = "appAttempt", alias = "container", alias = "task", alias = "taskAttempt")]
     elements: List<T>,
 }

@@ -30,11 +30,13 @@ pub enum Unknown {
     Exclusivity,
     /// The settings of a queue that does not exist yet.
     NewQueue,
+    /// Whether the queue's access control lists admit the user.
+    Acl,
 }
 
 impl Unknown {
     /// Those that have a worse and a better side. The other two are tried value by value.
-    pub const LEANING: [Self; 11] = [
+    pub const LEANING: [Self; 12] = [
         Self::Allocation,
         Self::AmNode,
         Self::ReservedNodes,
@@ -46,6 +48,7 @@ impl Unknown {
         Self::LabelShare,
         Self::Exclusivity,
         Self::NewQueue,
+        Self::Acl,
     ];
 }
 

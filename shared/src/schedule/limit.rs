@@ -20,6 +20,7 @@ pub enum LimitId {
     QueueAmbiguous,
     QueueNotLeaf,
     QueueStopped,
+    QueueAclDenied,
     QueueMaxApplications,
     QueuePlacementRejected,
     QueueZeroResource,
@@ -139,6 +140,12 @@ pub enum Refusal {
     Stopped {
         path: String,
     },
+    Denied {
+        path: String,
+        user: String,
+        /// Those whose members may submit.
+        groups: Vec<String>,
+    },
     TooManyApps {
         path: Option<String>,
         per_user: bool,
@@ -253,6 +260,7 @@ impl From<Refusal> for Limit {
             Refusal::AmbiguousQueue { .. } => (LimitId::QueueAmbiguous, None),
             Refusal::ParentQueue { path, .. } => (LimitId::QueueNotLeaf, Some(path)),
             Refusal::Stopped { path } => (LimitId::QueueStopped, Some(path)),
+            Refusal::Denied { path, .. } => (LimitId::QueueAclDenied, Some(path)),
             Refusal::TooManyApps { path, .. } => (LimitId::QueueMaxApplications, path.as_ref()),
             Refusal::RejectedByRule { .. } => (LimitId::QueuePlacementRejected, None),
             Refusal::NeedsMapping { path } | Refusal::TooManyQueues { parent: path, .. } => {

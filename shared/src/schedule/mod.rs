@@ -5,6 +5,7 @@
 //! view, and [`predict`] repeats that for the plausible views to get a range.
 //! `docs/prediction.md` states the rules.
 
+mod access;
 mod capacity;
 mod changes;
 mod diagnose;
@@ -31,6 +32,7 @@ mod view;
 #[cfg(test)]
 mod tests;
 
+pub use access::{Access, Doubt, access};
 pub use diagnose::{Blocker, Diagnosis, Holder, diagnose};
 pub use fixes::{Change, Fix, for_app as fixes_for};
 pub use guess::Unknown;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use super::access::{Access, access};
 use super::guess::{Guess, Unknown};
 use super::job::Job;
 use super::new_queue;
@@ -45,6 +46,8 @@ pub struct Prediction {
     pub queue: Option<String>,
     pub creates_queue: bool,
     pub route: Route,
+    /// To the likely queue, if there is one.
+    pub access: Option<Access>,
     /// What widens the range.
     pub doubts: BTreeSet<Unknown>,
 }
@@ -203,6 +206,7 @@ fn span(cluster: &Cluster, rivals: &Rivals, job: &Job, placed: Placed, with_doub
         queue: scene.leaf.as_ref().ok().map(|&leaf| scene.cluster.queues[leaf].path.clone()),
         creates_queue: matches!(placed.likely, Destination::New { .. }),
         route: placed.route,
+        access: scene.leaf.as_ref().ok().map(|&leaf| access(&scene.cluster, leaf, &job.owner)),
         likely,
         worst,
         calculator,

@@ -131,6 +131,7 @@ impl Run {
                 .and(label(&job.label, &self.partition))
         };
         let checks = [
+            (Stage::Submission, submission::authorise(view, leaf, &job.owner)),
             (Stage::Submission, submission::admit(cluster, leaf, &job.owner.user)),
             (Stage::Am, if job.has_am() { am() } else { Ok(()) }),
             (Stage::Workers, worker()),

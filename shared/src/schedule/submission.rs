@@ -1,11 +1,27 @@
 //! What the ResourceManager does to a submission and its requests before any scheduling: refuse or round.
 
+use super::access::{Access, access, admitted_groups};
 use super::guess::Unknown;
 use super::job::Job;
 use super::limit::Refusal;
 use super::math::round_up;
 use super::view::View;
-use crate::model::{Calculator, Cluster, MEMORY, NO_LABEL, Origin, QueueId, Resources, Scheduler, VCORES};
+use crate::model::{
+    Calculator, Caller, Cluster, Lean, MEMORY, NO_LABEL, Origin, QueueId, Resources, Scheduler, VCORES,
+};
+
+pub fn authorise(view: &View, leaf: QueueId, owner: &Caller) -> Result<(), Refusal> {
+    let is_denied = match access(view.cluster, leaf, owner) {
+        Access::Open | Access::OpenToGroup | Access::Unchecked => false,
+        Access::Doubtful(_) => view.guess.lean(Unknown::Acl) == Lean::Worst,
+        Access::Closed => true,
+    };
+    if !is_denied {
+        return Ok(());
+    }
+    let path = view.cluster.queues[leaf].path.clone();
+    Err(Refusal::Denied { path, user: owner.user.clone(), groups: admitted_groups(view.cluster, leaf) })
+}
 
 pub fn admit(cluster: &Cluster, leaf: QueueId, user: &str) -> Result<(), Refusal> {
     let too_many = |path: Option<&String>, per_user, apps, limit: Option<u64>| match limit {

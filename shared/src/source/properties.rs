@@ -62,6 +62,10 @@ impl Properties {
         self.values.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
 
+    pub fn untrimmed(&self, name: &str) -> Option<&str> {
+        self.values.get(name).map(String::as_str)
+    }
+
     pub fn parsed<T: std::str::FromStr>(&self, name: &str) -> Option<T> {
         self.get(name)?.parse().ok()
     }

@@ -14,7 +14,7 @@ const MOST_INCLUDES: usize = 1000;
 pub struct Element {
     pub name: String,
     pub attributes: BTreeMap<String, String>,
-    /// Trimmed.
+    /// Trimmed, except in an access control list, where a leading space means "no users".
     pub text: String,
     pub children: Vec<Element>,
 }
@@ -42,6 +42,15 @@ impl Element {
     pub fn children_named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Element> {
         self.children.iter().filter(move |child| child.name == name)
     }
+}
+
+fn is_acl(node: roxmltree::Node) -> bool {
+    let mut siblings = node.parent().into_iter().flat_map(|property| property.children());
+    let names_acl =
+        |name: roxmltree::Node| name.has_tag_name("name") && name.text().is_some_and(|name| name.contains(".acl_"));
+    // A property has few fields.
+    node.tag_name().name().starts_with("acl")
+        || (node.has_tag_name("value") && siblings.by_ref().take(16).any(names_acl))
 }
 
 /// Text in UTF-8, or in whatever a byte order mark says.
@@ -99,7 +108,7 @@ impl Reader {
                 .attributes()
                 .map(|attribute| (attribute.name().to_owned(), attribute.value().to_owned()))
                 .collect(),
-            text: text.trim().to_owned(),
+            text: if is_acl(node) { text } else { text.trim().to_owned() },
             children,
         })
     }

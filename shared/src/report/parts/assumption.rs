@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use crate::model::{FileUse, Gap, Scheduler, Snapshot};
+use crate::model::{Enforcement, FileUse, Gap, Scheduler, Snapshot};
 use crate::report::screen::{Screen, Tone};
 use crate::report::units::counted;
-use crate::schedule::{Fit, Job, Unknown, Verdict};
+use crate::schedule::{Access, Basis, Doubt, Fit, Job, Refusal, Unknown, Verdict, access};
 
 #[derive(Clone, Serialize)]
 pub struct Assumption {
@@ -31,8 +31,11 @@ impl Assumption {
 }
 
 pub fn for_job(snapshot: &Snapshot, job: &Job, fit: &Fit) -> Vec<Assumption> {
-    let of_job =
-        |&unknown| if unknown == Unknown::Placement { placement(snapshot, job, fit) } else { doubt(unknown, snapshot) };
+    let of_job = |&unknown| match (unknown, fit.now.access) {
+        (Unknown::Placement, _) => placement(snapshot, job, fit),
+        (Unknown::Acl, Some(Access::Doubtful(doubt))) => acl(doubt, &job.owner.user),
+        _ => doubt(unknown, snapshot),
+    };
     let mut all: Vec<_> = fit.now.doubts.iter().map(of_job).collect();
     let standing =
         standing(snapshot, job, fit).into_iter().map(|(id, text, flag)| Assumption::standing(id, text, flag));
@@ -111,6 +114,22 @@ fn placement(snapshot: &Snapshot, job: &Job, fit: &Fit) -> Assumption {
     Assumption { id: "placement", text: text.to_owned(), settled_by: Some(settled_by), widens_range: true }
 }
 
+fn acl(doubt: Doubt, user: &str) -> Assumption {
+    let why = match doubt {
+        Doubt::Groups => "They name groups, and this host cannot tell who is in those.",
+        Doubt::Enforcement => "Whether they are in force cannot be read.",
+        Doubt::Template => "The new queue may bring entries of its own.",
+        Doubt::Precedent => "Yet the user has apps there, perhaps through a group that this host does not know.",
+    };
+    let settled_by = (doubt == Doubt::Enforcement).then(|| "--conf DIR with yarn-site.xml".to_owned());
+    Assumption {
+        id: "acls",
+        text: format!("The queue's ACLs do not name {user}. {why}"),
+        settled_by,
+        widens_range: true,
+    }
+}
+
 pub fn doubt(unknown: Unknown, snapshot: &Snapshot) -> Assumption {
     let (conf, flag) = (conf_flag(snapshot), |flag: &str| Some(flag.to_owned()));
     let (id, text, settled_by) = match unknown {
@@ -151,6 +170,7 @@ pub fn doubt(unknown: Unknown, snapshot: &Snapshot) -> Assumption {
             ("exclusivity", "The list of labels is closed, so it is unknown whether they lend their nodes.", None)
         }
         Unknown::NewQueue => ("new-queue", "The settings of the queue that would be created are not shown.", conf),
+        Unknown::Acl => ("acls", "Whether the queue's ACLs admit the user cannot be told.", None),
     };
     Assumption { id, text: text.to_owned(), settled_by, widens_range: true }
 }
@@ -164,7 +184,15 @@ fn standing(snapshot: &Snapshot, job: &Job, fit: &Fit) -> Vec<(&'static str, Str
             Some(_) => "No placement rule overrides the queue.",
         };
         all.push(("placement", text.to_owned(), conf.clone()));
-    } else if fit.now.route.uses_groups && !job.owner.groups_from_cluster && job.owner.groups.is_some() {
+    }
+    let by_group = match fit.now.access {
+        Some(Access::Closed) => fit.now.likely.checks.iter().any(
+            |check| matches!(&check.limit.basis, Basis::Refused(Refusal::Denied { groups, .. }) if !groups.is_empty()),
+        ),
+        other => other == Some(Access::OpenToGroup),
+    };
+    let uses_groups = by_group || (cluster.placement.known && fit.now.route.uses_groups);
+    if uses_groups && !job.owner.groups_from_cluster && job.owner.groups.is_some() {
         all.push(("groups", format!("The ResourceManager sees {user} in the same groups as this host does."), None));
     }
     let could_start = fit.now.verdict != Verdict::Refused && fit.now.verdict != Verdict::Waits;
@@ -189,8 +217,16 @@ fn standing(snapshot: &Snapshot, job: &Job, fit: &Fit) -> Vec<(&'static str, Str
             conf_flag(snapshot),
         ));
     }
-    if cluster.settings.acls_enabled {
-        all.push(("acls", format!("{user} may submit to the queue: ACLs are on, and were not checked."), None));
+    // The line also covers the queues that the fixes name.
+    let is_unchecked = cluster.leaves().any(|leaf| access(cluster, leaf, &job.owner) == Access::Unchecked);
+    if cluster.settings.acls == Enforcement::External {
+        all.push(("acls", format!("{user} may submit: a plug-in such as Ranger decides, and was not asked."), None));
+    } else if is_unchecked && cluster.settings.acls_enabled {
+        all.push((
+            "acls",
+            format!("{user} may submit: ACLs are on, and the queues' are not shown."),
+            conf_flag(snapshot),
+        ));
     }
     all
 }

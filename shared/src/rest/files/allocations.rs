@@ -8,7 +8,7 @@ use crate::model::{
     AutoCreation, Cluster, Estimate, FileUse, MEMORY, NO_LABEL, Origin, Queue, Resources, Template, UNLIMITED,
 };
 use crate::rest::settings::Conf;
-use crate::rest::{fair, wire};
+use crate::rest::{acl, fair, wire};
 use crate::source::{Element, Source};
 
 const STOCK_AM_SHARE: f32 = 0.5;
@@ -131,6 +131,8 @@ fn apply(cluster: &mut Cluster, root: &Element, declared: &BTreeMap<String, &Ele
         if own.is_none() && queue.parent.is_some() && queue.path != "root.default" {
             queue.origin = Origin::Dynamic;
         }
+        let lists = ["aclSubmitApps", "aclAdministerApps"].map(|name| own?.text_of(name));
+        queue.acl = Some(acl::configured(lists, queue.parent.is_none()));
         queue.fair.weight = Some(Estimate::exact(number(own, "weight").unwrap_or(1.0)));
         queue.fair.am_share = Some(Estimate::exact(number(own, "maxAMShare").map_or(default_am_share, am_share)));
         queue.fair.preempts = Some(inherited == Some(true) || own.is_some_and(has_timeout));

@@ -10,7 +10,7 @@ use crate::model::{
 };
 use crate::rest::release::Release;
 use crate::rest::settings::Conf;
-use crate::rest::wire;
+use crate::rest::{acl, wire};
 use crate::source::{Properties, Source};
 
 const PREFIX: &str = "yarn.scheduler.capacity.";
@@ -103,8 +103,14 @@ fn fill_queue(cluster: &mut Cluster, id: QueueId, settings: &Properties, release
         .map(|own| own.each_min(cluster.settings.maximum.likely))
         .or(inherited_largest);
 
+    let file_read = cluster.settings.file_read;
     let (rules, types, queue) = (cluster.rules, &cluster.types, &mut cluster.queues[id]);
     queue.user_weights = weights;
+    // Created queues take theirs from a template.
+    if queue.acl.is_none() && file_read && queue.origin == Origin::Configured {
+        let lists = ["acl_submit_applications", "acl_administer_queue"].map(|name| own.untrimmed(name));
+        queue.acl = Some(acl::configured(lists, queue.parent.is_none()));
+    }
     queue.max_allocation = queue.max_allocation.or(largest.filter(|_| release.enforces_queue_max_allocation()));
     if rules.limits_running_apps && !rules.shows_running_limits {
         queue.max_running = wire::limit(own.parsed("max-parallel-apps").or(settings.parsed("max-parallel-apps")));

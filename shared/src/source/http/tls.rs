@@ -79,7 +79,13 @@ pub fn cause(error: &ureq::Error) -> Option<&rustls::Error> {
 /// The cause, and the next step.
 pub fn explain(cause: &rustls::Error) -> (String, &'static str) {
     let trust = "pass --cacert with the cluster's certificate authority, or --insecure";
+    let missing = variable("SSL_CERT_FILE").filter(|path| !Path::new(path).is_file());
     match cause {
+        rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer) | rustls::Error::General(_)
+            if let Some(path) = missing =>
+        {
+            (format!("SSL_CERT_FILE is {path}, which is no file"), trust)
+        }
         rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer) => {
             ("its certificate is signed by an authority that is not trusted".into(), trust)
         }

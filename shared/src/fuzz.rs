@@ -1,0 +1,1 @@
+//! The ways in for `cargo fuzz`. No other build has them.

@@ -1,0 +1,53 @@
+//! Hadoop's access control lists, written `user,user group,group`.
+
+use super::settings::Conf;
+use crate::model::{Acl, Cluster, Enforcement, Scheduler};
+
+/// Everyone whom any of the lists names.
+pub fn union<'a>(lists: impl IntoIterator<Item = &'a str>) -> Acl {
+    let mut acl = Acl::default();
+    for list in lists {
+        let (users, groups) = list.split_once(' ').unwrap_or((list, ""));
+        let names = |part: &'a str| part.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned);
+        acl.everyone |= users.trim() == "*" || groups.trim() == "*";
+        acl.users.extend(names(users));
+        acl.groups.extend(names(groups));
+    }
+    acl
+}
+
+/// From a queue's two settings. Unset, they are open on the root and closed below it.
+pub fn configured(lists: [Option<&str>; 2], is_root: bool) -> Acl {
+    union(lists.map(|list| list.unwrap_or(if is_root { "*" } else { " " })))
+}
+
+pub fn enforcement(cluster: &Cluster, conf: &Conf) -> Enforcement {
+    let provider = conf.properties.get("yarn.authorization-provider");
+    let is_switched = cluster.scheduler == Scheduler::Capacity && cluster.rules.acls_have_a_switch;
+    match conf.properties.flag("yarn.acl.enable") {
+        _ if cluster.scheduler == Scheduler::Fifo => Enforcement::Off,
+        Some(false) if is_switched => Enforcement::Off,
+        None if is_switched && conf.complete => Enforcement::Off,
+        _ if provider.is_some_and(|class| !class.ends_with(".ConfiguredYarnAuthorizer")) => Enforcement::External,
+        None if is_switched => Enforcement::Unknown,
+        _ => Enforcement::On,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_space_parts_users_from_groups() {
+        let names = |list| {
+            let acl = union([list]);
+            (acl.everyone, acl.users.join("+"), acl.groups.join("+"))
+        };
+        assert_eq!(names("alice,bob etl, ml"), (false, "alice+bob".into(), "etl+ml".into()));
+        assert_eq!(names("alice, bob"), (false, "alice".into(), "bob".into()));
+        assert_eq!(names(" etl"), (false, String::new(), "etl".into()));
+        assert_eq!(names(" "), (false, String::new(), String::new()));
+        assert!(names("*").0 && names(" *").0 && names("alice *").0 && !names("alice,*").0);
+    }
+}
