@@ -19,8 +19,8 @@ mod schedule;
 mod source;
 mod trail;
 
-pub use cli::{CapacityFlags, CollectFlags, FitFlags, SchedlogFlags, WhyFlags};
-pub use command::{yarn_capacity, yarn_collect, yarn_fit, yarn_schedlog, yarn_why};
+pub use cli::{AttemptsFlags, CapacityFlags, CollectFlags, ExitFlags, FitFlags, SchedlogFlags, WhyFlags};
+pub use command::{yarn_attempts, yarn_capacity, yarn_collect, yarn_exit, yarn_fit, yarn_schedlog, yarn_why};
 
 /// Property tests repeat exactly, and leave no files behind.
 #[cfg(test)]

@@ -30,6 +30,14 @@ pub fn yarn_capacity<S: AsRef<OsStr>>(args: impl IntoIterator<Item = S>) -> Comm
     built(env!("CARGO_BIN_EXE_yarn-capacity"), args)
 }
 
+pub fn yarn_exit<S: AsRef<OsStr>>(args: impl IntoIterator<Item = S>) -> Command {
+    built(env!("CARGO_BIN_EXE_yarn-exit"), args)
+}
+
+pub fn yarn_attempts<S: AsRef<OsStr>>(args: impl IntoIterator<Item = S>) -> Command {
+    built(env!("CARGO_BIN_EXE_yarn-attempts"), args)
+}
+
 pub fn yarn_collect<S: AsRef<OsStr>>(args: impl IntoIterator<Item = S>) -> Command {
     built(env!("CARGO_BIN_EXE_yarn-collect"), args)
 }

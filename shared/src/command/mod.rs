@@ -1,10 +1,14 @@
 //! Each command's way from flags to an exit status.
 
+mod attempts;
 mod capacity;
 mod collect;
+mod exit;
 mod fit;
+mod ids;
 mod look;
 mod schedlog;
+mod selection;
 mod why;
 
 use std::process::ExitCode;
@@ -14,8 +18,10 @@ use crate::error::Result;
 use crate::report::{self, Console};
 use look::{look, queue_named, require_apps};
 
+pub use attempts::yarn_attempts;
 pub use capacity::yarn_capacity;
 pub use collect::yarn_collect;
+pub use exit::yarn_exit;
 pub use fit::yarn_fit;
 pub use schedlog::yarn_schedlog;
 pub use why::yarn_why;

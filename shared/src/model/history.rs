@@ -1,1 +1,140 @@
-//! Applications as they ended, and their attempts.
+//! Applications as they ended, and their attempts. Times are milliseconds since 1970.
+
+use super::{AppId, AttemptId, ContainerId};
+
+/// An application in any state.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    pub id: AppId,
+    pub name: String,
+    pub user: String,
+    pub queue: String,
+    pub application_type: String,
+    pub state: String,
+    pub final_status: String,
+    pub diagnostics: String,
+    pub started: Option<u64>,
+    /// When its first master was started, where the release tells.
+    pub launched: Option<u64>,
+    pub finished: Option<u64>,
+    pub memory_mb_seconds: u64,
+    /// The state of its log aggregation, where the release tells.
+    pub aggregation: Option<String>,
+    /// That of its last attempt.
+    pub master: Option<Container>,
+    /// The ResourceManager shows this caller all of it.
+    pub is_viewable: bool,
+    /// The ResourceManager has forgotten it, and this is what a history server knows.
+    pub is_forgotten: bool,
+}
+
+impl Run {
+    pub fn has_ended(&self) -> bool {
+        self.is_forgotten || ["FINISHED", "FAILED", "KILLED"].contains(&self.state.as_str())
+    }
+
+    /// A master that reports its job's failure leaves the state FINISHED.
+    pub fn has_failed(&self) -> bool {
+        [&self.state, &self.final_status].iter().any(|word| *word == "FAILED" || *word == "KILLED")
+    }
+
+    /// One word for both of YARN's.
+    pub fn outcome(&self) -> &str {
+        if self.state == "FINISHED" && self.final_status != "UNDEFINED" { &self.final_status } else { &self.state }
+    }
+
+    /// Also true where the caller is not shown.
+    pub fn was_retried(&self) -> bool {
+        self.master
+            .as_ref()
+            .map_or(!self.is_viewable || self.diagnostics.contains("appattempt_") || !self.has_ended(), |master| {
+                master.id.attempt.number > 1
+            })
+    }
+
+    pub fn millis(&self) -> Option<u64> {
+        self.finished?.checked_sub(self.started?)
+    }
+
+    /// Its last attempt, as far as the application itself tells.
+    pub fn last_attempt(&self) -> Option<Attempt> {
+        let id = self.master.as_ref()?.id.attempt;
+        Some(Attempt {
+            id,
+            started: self.started,
+            finished: self.finished,
+            master: self.master.clone(),
+            logs_url: None,
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Attempt {
+    pub id: AttemptId,
+    pub started: Option<u64>,
+    pub finished: Option<u64>,
+    /// None while it waits for one.
+    pub master: Option<Container>,
+    pub logs_url: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Container {
+    pub id: ContainerId,
+    pub host: Option<String>,
+    /// The node's ID: its host and RPC port.
+    pub node: Option<String>,
+    /// The NodeManager's web address.
+    pub web: Option<String>,
+    pub started: Option<u64>,
+    pub exit_code: Option<i32>,
+    pub diagnostics: String,
+}
+
+impl Container {
+    pub fn new(id: ContainerId, node: Option<String>, web: Option<String>) -> Self {
+        let is_given = |address: &String| !address.is_empty() && address != "N/A";
+        let (node, web) = (node.filter(is_given), web.filter(is_given));
+        let host = node.as_ref().or(web.as_ref()).map(|address| host_of(address).to_owned());
+        Self { id, host, node, web, started: None, exit_code: None, diagnostics: String::new() }
+    }
+
+    /// Fills in what `other` knows of the same container.
+    pub fn complete(&mut self, other: Self) {
+        self.host = self.host.take().or(other.host);
+        self.node = self.node.take().or(other.node);
+        self.web = self.web.take().or(other.web);
+        self.started = self.started.or(other.started);
+        self.exit_code = self.exit_code.or(other.exit_code);
+        if self.diagnostics.is_empty() {
+            self.diagnostics = other.diagnostics;
+        }
+    }
+}
+
+/// A node as it is now.
+#[derive(Clone, Debug)]
+pub struct NodeNow {
+    pub id: String,
+    pub web: String,
+    pub state: String,
+    pub health: String,
+    pub last_heard: u64,
+}
+
+impl NodeNow {
+    pub fn host(&self) -> &str {
+        host_of(&self.id)
+    }
+
+    pub fn has_left(&self) -> bool {
+        ["LOST", "DECOMMISSIONED", "SHUTDOWN", "REBOOTED"].contains(&self.state.as_str())
+    }
+}
+
+/// Of `host:port` or a URL.
+pub fn host_of(address: &str) -> &str {
+    let authority = address.rsplit("://").next().and_then(|rest| rest.split('/').next()).unwrap_or(address);
+    authority.rsplit_once(':').map_or(authority, |(host, _)| host)
+}

@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use super::screen::{Screen, Tone};
-use super::{Report, SCHEMA, units};
+use super::{SCHEMA, units};
 use crate::error::{Error, Result};
 use crate::schedule::LimitId;
 
@@ -185,18 +184,21 @@ pub fn advice(limit: LimitId) -> (&'static str, &'static str) {
 
 /// The limit with this ID.
 pub fn find(id: &str) -> Result<LimitId> {
-    ENTRIES.iter().find(|entry| entry.id == id).map(|entry| entry.limit).ok_or_else(|| {
-        let all = || ENTRIES.iter().map(|entry| entry.id.to_owned());
-        let near: Vec<_> = all()
-            .filter(|known| known.contains(id) || strsim::normalized_damerau_levenshtein(known, id) > 0.7)
-            .collect();
-        let help = if near.is_empty() {
-            format!("the IDs are {}", all().collect::<Vec<_>>().join(", "))
-        } else {
-            format!("did you mean {}?", units::either(&near))
-        };
-        Error::new(format!("no limit has the ID '{id}'")).help(help)
-    })
+    let found = ENTRIES.iter().find(|entry| entry.id == id).map(|entry| entry.limit);
+    found.ok_or_else(|| no_such("no limit", id, ENTRIES.iter().map(|entry| entry.id)))
+}
+
+/// `none` is the subject of the sentence, as in "no limit".
+pub fn no_such(none: &str, id: &str, known: impl Iterator<Item = &'static str>) -> Error {
+    let known: Vec<_> = known.collect();
+    let is_near = |known: &&&str| known.contains(id) || strsim::normalized_damerau_levenshtein(known, id) > 0.7;
+    let near: Vec<_> = known.iter().filter(is_near).map(|&known| known.to_owned()).collect();
+    let help = if near.is_empty() {
+        format!("the IDs are {}", known.join(", "))
+    } else {
+        format!("did you mean {}?", units::either(&near))
+    };
+    Error::new(format!("{none} has the ID '{id}'")).help(help)
 }
 
 const _: () = {
@@ -220,33 +222,12 @@ impl Explanation {
     pub fn new(id: &'static str, [meaning, user_can, admin_can]: [&'static str; 3]) -> Self {
         Self { schema: SCHEMA, id, meaning, user_can, admin_can }
     }
+
+    pub fn texts(&self) -> [&'static str; 3] {
+        [self.meaning, self.user_can, self.admin_can]
+    }
 }
 
-pub fn explain(id: &str) -> Result<Explanation> {
-    if let Some(finding) = super::schedlog::explanations().into_iter().find(|finding| finding.id == id) {
-        return Ok(finding);
-    }
-    let entry = &ENTRIES[find(id)? as usize];
-    Ok(Explanation {
-        schema: SCHEMA,
-        id: entry.id,
-        meaning: entry.meaning,
-        user_can: entry.user,
-        admin_can: entry.admin,
-    })
-}
-
-impl Report for Explanation {
-    fn draw(&self, screen: &mut Screen) {
-        screen.paragraph(Tone::Strong, self.id);
-        screen.paragraph(Tone::Plain, self.meaning);
-        screen.blank();
-        screen.field("You can", Tone::Strong, self.user_can);
-        screen.field("An admin can", Tone::Strong, self.admin_can);
-    }
-
-    fn tsv(&self) -> Vec<Vec<String>> {
-        let rows = [["id", "meaning", "user_can", "admin_can"], [self.id, self.meaning, self.user_can, self.admin_can]];
-        rows.iter().map(|row| row.iter().map(|&cell| cell.to_owned()).collect()).collect()
-    }
+pub fn explanations() -> impl Iterator<Item = Explanation> {
+    ENTRIES.iter().map(|entry| Explanation::new(entry.id, [entry.meaning, entry.user, entry.admin]))
 }

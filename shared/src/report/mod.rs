@@ -1,23 +1,31 @@
 //! Reports, and the only code that prints. A report is one typed value with three views.
 
+mod attempts;
 mod capacity;
 mod catalogue;
 pub mod collect;
 mod console;
 mod escape;
+mod exit;
+mod explain;
 mod fit;
 mod limit;
 mod parts;
+mod past;
 pub mod schedlog;
 mod screen;
 mod units;
 mod why;
 
+pub use attempts::AttemptsReport;
 pub use capacity::{CapacityOptions, CapacityReport};
-pub use catalogue::{explain, find as limit_named};
+pub use catalogue::find as limit_named;
 pub use console::{Console, Display, Format};
+pub use exit::{ExitReport, Subject};
+pub use explain::explain;
 pub use fit::{FitOptions, FitReport};
 pub use limit::refused;
+pub use past::Selected;
 pub use why::{Explained, WhyReport};
 
 /// Its JSON view is its serialised form.

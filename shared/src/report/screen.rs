@@ -107,6 +107,13 @@ impl Screen {
         }
     }
 
+    /// A quiet line below a field.
+    pub fn remark(&mut self, text: &str) {
+        for line in wrap(&escape::terminal(text), self.width.saturating_sub(FIELD_WIDTH + 3), false) {
+            self.text += &format!("{:1$}{2}\n", "", FIELD_WIDTH + 3, paint(&line, Tone::Dim));
+        }
+    }
+
     /// A line to copy, below a field. It is never broken.
     pub fn command(&mut self, text: &str) {
         let text = escape::terminal(text);

@@ -29,6 +29,10 @@ pub fn counted<N: ToString>(number: N, noun: &str) -> String {
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
+pub fn certainty(certain: bool) -> &'static str {
+    if certain { "certain" } else { "likely" }
+}
+
 /// "7", or "7 (6 to 8)".
 pub fn ranged(range: Range) -> String {
     if range.low == range.high {

@@ -1,0 +1,64 @@
+//! `yarn-attempts`.
+
+use std::process::ExitCode;
+
+use super::selection::select;
+use super::{Status, ids, run};
+use crate::cli::AttemptsFlags;
+use crate::error::Result;
+use crate::failure;
+use crate::report::{AttemptsReport, Console};
+use crate::rest::in_parallel;
+use crate::source::{self, Source};
+use crate::trail::{Depth, Trail};
+
+/// Of a selection, the logs of this many of the latest failures are read. The rest have their diagnostics.
+const MOST_IN_DEPTH: usize = 24;
+
+/// Runs `yarn-attempts`: prints the answer and the errors, and returns the exit status.
+pub fn yarn_attempts(flags: &AttemptsFlags) -> ExitCode {
+    run(&flags.common, |console| {
+        // A mistyped ID is worth saying even where no cluster is configured.
+        let mut errors = Vec::new();
+        ids::unless_only_error(!ids::given(&flags.given, false, &mut errors)?.is_empty() || flags.past.ids, &errors)?;
+        let source = source::open(&flags.common.source(), console.tracer())?;
+        let (report, status) = report(flags, console, source.as_ref())?;
+        console.answer(&report)?;
+        report.errors().iter().for_each(|error| console.error(error));
+        Ok(status)
+    })
+}
+
+pub(super) fn report(flags: &AttemptsFlags, _: &Console, source: &dyn Source) -> Result<(AttemptsReport, Status)> {
+    let (trail, mut errors) = (Trail::new(source, flags.past.log_server.as_deref()), Vec::new());
+    let (mut runs, mut selected) = (Vec::new(), None);
+    if flags.given.is_empty() && !flags.past.ids {
+        let (picked, words) = select(&flags.past.selection, &flags.common, flags.nodes, source, &trail)?;
+        (runs, selected) = (picked, Some(words));
+    } else {
+        let ids = ids::given(&flags.given, flags.past.ids, &mut errors)?;
+        source.renew();
+        for (id, outcome) in ids.iter().zip(in_parallel(&ids, |&id| trail.run(id))) {
+            outcome.map_or_else(|error| errors.push((id.to_string(), error)), |run| runs.push(run));
+        }
+    }
+    ids::unless_only_error(!runs.is_empty(), &errors)?;
+
+    let troubled = runs.iter().rev().filter(|run| run.has_failed() || run.was_retried());
+    let deep: Vec<_> = troubled.take(if flags.nodes { 0 } else { MOST_IN_DEPTH }).map(|run| run.id).collect();
+    let records = in_parallel(&runs, |run| {
+        let depth = if selected.is_none() || deep.contains(&run.id) { Depth::Logs } else { Depth::Diagnostics };
+        trail.record(run, depth, selected.is_none(), flags.containers)
+    });
+    // What --name matches is one job by the user's word, though its runs may carry dates in their names.
+    let job = flags.past.selection.name.as_deref().filter(|_| !flags.nodes);
+    let mut tries: Vec<_> = records.iter().flat_map(|record| record.tries(job, flags.nodes)).collect();
+    tries.sort_by_key(|one| one.app);
+    let pattern = failure::pattern(&tries, flags.nodes);
+    let nodes = flags.nodes.then(|| failure::node_records(&tries));
+
+    let report = AttemptsReport::new(&records, pattern.as_ref(), nodes, selected, &errors, source.now());
+    let checks = flags.check || flags.common.quiet;
+    let status = if errors.is_empty() { Status::found_if(checks && report.has_failure()) } else { Status::NoAnswer };
+    Ok((report, status))
+}

@@ -1,0 +1,51 @@
+//! Application IDs from arguments and from standard input.
+
+use std::io::{BufRead, IsTerminal};
+
+use crate::error::{Error, Result};
+use crate::model::AppId;
+
+/// Each once, in order. An argument without an ID goes to `errors`.
+pub fn given(arguments: &[String], from_stdin: bool, errors: &mut Vec<(String, Error)>) -> Result<Vec<AppId>> {
+    let mut ids = Vec::new();
+    for text in arguments {
+        let before = ids.len();
+        ids.extend(AppId::find_all(text));
+        if ids.len() == before {
+            let help = "an ID looks like application_1798203825652_0042; to select, use --queue, --name or --all, and to read IDs from a text, --ids";
+            errors.push((text.clone(), Error::new(format!("'{text}' holds no application ID")).help(help)));
+        }
+    }
+    if from_stdin {
+        ids.extend(on_stdin()?);
+    }
+    let mut seen = std::collections::BTreeSet::new();
+    ids.retain(|&id| seen.insert(id));
+    Ok(ids)
+}
+
+fn on_stdin() -> Result<Vec<AppId>> {
+    let stdin = std::io::stdin().lock();
+    if stdin.is_terminal() {
+        return Err(Error::new("--ids reads standard input, which is the terminal")
+            .help("pipe a text into it, or give the IDs as arguments"));
+    }
+    let mut ids = Vec::new();
+    for line in stdin.split(b'\n') {
+        let line = line.map_err(|cause| {
+            Error::new(format!("cannot read standard input: {cause}")).help("check what is piped in")
+        })?;
+        // Dropping the zero bytes makes UTF-16 readable too, as an ID is plain ASCII.
+        ids.extend(AppId::find_all(&String::from_utf8_lossy(&line).replace('\0', "")));
+        ids.dedup();
+    }
+    Ok(ids)
+}
+
+/// With nothing to answer and one error, that error is all there is to say.
+pub fn unless_only_error(has_answers: bool, errors: &[(String, Error)]) -> Result<()> {
+    match errors {
+        [(_, only)] if !has_answers => Err(only.clone()),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,71 @@
+//! Picks past applications by time, queue, name and user.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use crate::cli::{CommonFlags, Moment, Selection};
+use crate::error::{Error, Result};
+use crate::model::history::Run;
+use crate::report::Selected;
+use crate::rest::history;
+use crate::source::Source;
+use crate::trail::Trail;
+
+const USUAL_SPAN: Duration = Duration::from_secs(24 * 3600);
+
+/// In order of submission. `everyone` makes `--all` the default.
+pub fn select(
+    flags: &Selection,
+    common: &CommonFlags,
+    everyone: bool,
+    source: &dyn Source,
+    trail: &Trail,
+) -> Result<(Vec<Run>, Selected)> {
+    let (now, zone) = (source.now(), jiff::tz::TimeZone::system());
+    let usual = (flags.name.is_none() && flags.until.is_none()).then_some(Moment::Ago(USUAL_SPAN));
+    let [since, until] =
+        [flags.since.clone().or(usual), flags.until.clone()].map(|moment| moment.map(|moment| moment.at(now, &zone)));
+    if since.zip(until).is_some_and(|(since, until)| since > until) {
+        return Err(Error::new("--since is later than --until")
+            .help("a duration counts back from now, so write --since 6h --until 1h"));
+    }
+    let millis = |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
+    let is_users = common.source().user.is_some() || !(everyone || flags.queue.is_some());
+    let mut user = (is_users && !flags.all).then(|| source.caller().user);
+    // A scheduled job often runs under a service account, which its author should not need to name.
+    let may_widen = flags.name.is_some() && common.source().user.is_none();
+
+    let mut runs = history::runs(source, since.map(millis), user.as_deref().filter(|_| !may_widen))?;
+    let leaves = flags.queue.as_deref().map(|queue| leaves_below(source, queue)).transpose()?;
+    // The times of another user's application may be blank; the ResourceManager has then done the filtering.
+    runs.retain(|run| {
+        let is_in_time = match run.finished {
+            Some(end) => {
+                since.is_none_or(|since| end >= millis(since)) && until.is_none_or(|until| end <= millis(until))
+            }
+            None => run.has_ended() || (since.is_none() && until.is_none()),
+        };
+        let is_in_queue = leaves.as_ref().is_none_or(|leaves| leaves.contains(&run.queue));
+        is_in_time && is_in_queue && flags.name.as_ref().is_none_or(|name| run.name.contains(name))
+    });
+    user.take_if(|user| may_widen && !runs.iter().any(|run| run.user == *user));
+    runs.retain(|run| user.as_ref().is_none_or(|user| run.user == *user));
+
+    let selected = Selected {
+        user,
+        queue: flags.queue.clone(),
+        name: flags.name.clone(),
+        since,
+        until,
+        kept: trail.conf().parsed("yarn.resourcemanager.max-completed-applications"),
+        hidden: runs.iter().filter(|run| !run.is_viewable).count(),
+    };
+    Ok((runs, selected))
+}
+
+/// Every name that an application may give for a leaf at or below this queue.
+fn leaves_below(source: &dyn Source, queue: &str) -> Result<Vec<String>> {
+    let snapshot = crate::rest::look(source, &[])?;
+    let (cluster, top) = (&snapshot.cluster, super::queue_named(&snapshot, queue)?);
+    let below = cluster.leaves().filter(|&leaf| cluster.is_within(leaf, top)).map(|leaf| &cluster.queues[leaf]);
+    Ok(below.flat_map(|leaf| [leaf.path.clone(), leaf.name().to_owned()]).collect())
+}

@@ -1,0 +1,197 @@
+//! A piece of diagnostics or log, cleaned of what pasting did to it.
+
+use std::sync::LazyLock;
+
+use regex_lite::{Captures, Regex};
+use serde::Serialize;
+
+use crate::model::ContainerId;
+
+/// Stands for a line break that was escaped, so that the file's own line numbers still hold.
+const ESCAPED_BREAK: char = '\u{b}';
+const BREAKS: [char; 3] = ['\n', '\r', ESCAPED_BREAK];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    /// YARN's own account of the end.
+    Diagnostics,
+    /// The state of a node now, which may not be its state then.
+    NodeState,
+    #[default]
+    Log,
+    /// How the container was started. It holds numbers, but no evidence.
+    Setup,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    pub kind: Kind,
+    /// For people.
+    pub name: String,
+    pub container: Option<ContainerId>,
+    pub host: Option<String>,
+    /// None for a text whose start was not read.
+    pub first_line: Option<u64>,
+    /// Lines that follow it in its file and were left out.
+    pub lines_after: u64,
+}
+
+impl Origin {
+    pub fn new(kind: Kind, name: impl Into<String>) -> Self {
+        Self { kind, name: name.into(), ..Self::default() }
+    }
+
+    /// The master is an attempt's first container.
+    pub fn is_worker(&self) -> bool {
+        self.container.is_some_and(|container| container.number > 1)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Quote {
+    pub text: String,
+    pub source: String,
+    pub line: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Text {
+    pub origin: Origin,
+    lines: String,
+    /// Every gap is one space here. All reasoning is done on this, so wrapping and flattening change nothing.
+    pub flat: String,
+    /// Positions in `flat` and in `lines` from which both run in step.
+    steps: Vec<(usize, usize)>,
+}
+
+impl Text {
+    pub fn new(origin: Origin, bytes: &[u8]) -> Self {
+        let lines = clean(&String::from_utf8_lossy(bytes));
+        let (mut flat, mut steps) = (String::with_capacity(lines.len()), vec![(0, 0)]);
+        let is_mail_quote = |word: &&str| word.bytes().all(|byte| byte == b'>');
+        for word in lines.split(char::is_whitespace).filter(|word| !is_mail_quote(word)) {
+            let (start, (step_flat, step_lines)) =
+                (word.as_ptr().addr() - lines.as_ptr().addr(), steps[steps.len() - 1]);
+            if start - step_lines != flat.len() - step_flat {
+                steps.push((flat.len(), start));
+            }
+            flat.push_str(word);
+            flat.push(' ');
+        }
+        Self { origin, lines, flat, steps }
+    }
+
+    /// Any range of `flat` will do.
+    pub fn slice(&self, from: usize, to: usize) -> &str {
+        let to = self.flat.floor_char_boundary(to);
+        &self.flat[self.flat.floor_char_boundary(from).min(to)..to]
+    }
+
+    pub fn around(&self, position: usize, reach: usize) -> &str {
+        self.slice(position.saturating_sub(reach), position + reach)
+    }
+
+    fn unflattened(&self, position: usize) -> usize {
+        let (flat, lines) = self.steps[self.steps.partition_point(|step| step.0 <= position) - 1];
+        self.lines.floor_char_boundary(lines + position - flat)
+    }
+
+    /// From `position` to the end of its line, or for about `most` bytes.
+    pub fn rest_of_line(&self, position: usize, most: usize) -> String {
+        let rest = &self.lines[self.unflattened(position)..];
+        let head = &rest[..rest.floor_char_boundary(most)];
+        let (line, cut) = head.find(BREAKS).map_or((head, head.len() < rest.len()), |end| (&head[..end], false));
+        let words = line.split_whitespace().collect::<Vec<_>>().join(" ");
+        if cut { format!("{}...", words.rsplit_once(' ').map_or(&*words, |(whole, _)| whole)) } else { words }
+    }
+
+    /// The line at `position`, or the part of a long one around it.
+    pub fn quote(&self, position: usize) -> Quote {
+        const BEFORE: usize = 140;
+        let at = self.unflattened(position);
+        let window = &self.lines[self.lines.ceil_char_boundary(at.saturating_sub(BEFORE))..at];
+        let lead = match window.rsplit_once(BREAKS) {
+            Some((_, lead)) => lead.trim_start_matches(['>', ' ', '\t']).to_owned(),
+            None if at <= BEFORE => window.trim_start_matches(['>', ' ', '\t']).to_owned(),
+            None => format!("...{}", window.split_once(' ').map_or(window, |(_, whole)| whole)),
+        };
+        let passed = memchr::memchr_iter(b'\n', &self.lines.as_bytes()[..at]).count() as u64;
+        Quote {
+            text: lead.replace('\t', " ") + &self.rest_of_line(position, 260),
+            source: self.origin.name.clone(),
+            line: self.origin.first_line.map(|first| first + passed),
+        }
+    }
+}
+
+/// Undoes colour codes, JSON's and Markdown's escapes, and a word processor's quotes.
+fn clean(text: &str) -> String {
+    static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\x1b|\\u001[bB]|\^\[)\[[0-9;?]*[A-Za-z]"));
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\\+(u[0-9a-fA-F]{4}|[nrt"'/_*\[\]])"#));
+    let unescape = |found: &Captures| match &found[1] {
+        "n" | "r" => ESCAPED_BREAK.to_string(),
+        "t" => "\t".to_owned(),
+        code if code.len() == 5 => {
+            let character = u32::from_str_radix(&code[1..], 16).ok().and_then(char::from_u32);
+            character.filter(|character| !character.is_control()).unwrap_or(' ').to_string()
+        }
+        plain => plain.to_owned(),
+    };
+    let mut clean = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let mut line = std::borrow::Cow::Borrowed(line);
+        if line.contains(['\x1b', '\\', '^']) {
+            line = COLOUR.replace_all(&line, "").into_owned().into();
+            // A Windows path has backslashes of its own, and so has a lone '\n' in a message.
+            let is_path = line.contains(":\\") && !line.contains(":\\n") && !line.contains("\\\\");
+            if !is_path && !(line.matches('\\').count() == 1 && line.contains("\\n'")) {
+                line = ESCAPE.replace_all(&line, unescape).into_owned().into();
+            }
+        }
+        if line.is_ascii() && !line.contains('\0') {
+            clean.push_str(&line);
+            continue;
+        }
+        clean.extend(line.chars().filter_map(|character| match character {
+            '\0' | '\u{feff}' | '\u{200b}' => None,
+            '‘' | '’' => Some('\''),
+            '“' | '”' => Some('"'),
+            '−' | '–' => Some('-'),
+            other => Some(other),
+        }));
+    }
+    clean
+}
+
+pub fn pattern(expression: &str) -> Regex {
+    Regex::new(expression).expect("a valid pattern")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_quote_is_the_line_as_it_was_with_its_number() {
+        let origin = Origin { first_line: Some(1), ..Origin::default() };
+        let text = Text::new(origin, b"one\r\n\r\n> \x1b[31mtwo  words\x1b[0m here\r\n\"a\\nthree\\n\"\nC:\\tmp\\new");
+        let quoted = |word| Some(text.quote(text.flat.find(word)?)).map(|quote| (quote.text, quote.line));
+        assert_eq!(quoted("words"), Some(("two  words here".into(), Some(3))));
+        assert_eq!(quoted("three"), Some(("three".into(), Some(4))));
+        assert_eq!(quoted("C:"), Some(("C:\\tmp\\new".into(), Some(5))));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(256))]
+
+        #[test]
+        fn every_word_is_found_again_in_its_line(written in "[ab é>\\n\\t\u{a0}]{0,60}") {
+            let text = Text::new(Origin::default(), written.as_bytes());
+            for (position, letter) in text.flat.char_indices().filter(|(_, letter)| *letter != ' ') {
+                prop_assert!(text.rest_of_line(position, 200).starts_with(letter));
+            }
+        }
+    }
+}

@@ -1,0 +1,287 @@
+//! The report of `yarn-exit`.
+
+mod views;
+
+pub use views::outlook;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::SCHEMA;
+use super::past::{Selected, Unanswered, timestamp};
+use crate::error::Error;
+use crate::failure::causes::{NONE, UNKNOWN};
+use crate::failure::{Blame, Cause, Framework, Link, Quote, Retry, Verdict};
+use crate::model::AppId;
+use crate::trail::Story;
+
+/// One input, explained.
+pub enum Subject {
+    App(Box<Story>),
+    Code(i32, Box<Verdict>),
+    Text { name: String, application: Option<AppId>, gap: Option<String>, verdict: Box<Verdict> },
+}
+
+impl Subject {
+    pub fn verdict(&self) -> &Verdict {
+        match self {
+            Self::App(story) => &story.followed.verdict,
+            Self::Code(_, verdict) | Self::Text { verdict, .. } => verdict,
+        }
+    }
+
+    /// The application that a text names without giving its root cause.
+    pub fn application_to_follow(&self) -> Option<AppId> {
+        match self {
+            Self::Text { application, verdict, .. } if !verdict.has_root() && *verdict.cause != NONE => *application,
+            _ => None,
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct ExitReport {
+    schema: u32,
+    results: Vec<Explained>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    selection: Option<Selected>,
+    groups: Groups,
+    errors: Vec<Unanswered>,
+}
+
+#[derive(Serialize)]
+struct Explained {
+    source: String,
+    summary: String,
+    cause: &'static str,
+    certainty: &'static str,
+    exit_code: Option<i32>,
+    blame: Blame,
+    retry: Retry,
+    chain: Vec<Link>,
+    evidence: Vec<Quote>,
+    advice: Vec<String>,
+    /// Other errors in the evidence; for a bare code, what else it may mean.
+    other_causes: Vec<&'static str>,
+    /// What could not be read, and why.
+    gaps: Vec<String>,
+    /// A command that tells more.
+    next: Option<String>,
+    fields: Fields,
+    #[serde(skip)]
+    shown: Shown,
+}
+
+/// What only the table view needs.
+struct Shown {
+    is_code: bool,
+    user_can: String,
+    admin_can: &'static str,
+    others: Vec<&'static Cause>,
+}
+
+#[derive(Default, Serialize)]
+struct Fields {
+    application: Option<String>,
+    name: Option<String>,
+    user: Option<String>,
+    queue: Option<String>,
+    state: Option<String>,
+    final_status: Option<String>,
+    finished: Option<String>,
+    attempt: Option<u32>,
+    attempts: Option<usize>,
+    container: Option<String>,
+    node: Option<String>,
+    framework: Option<Framework>,
+    launcher: Option<Map<String, Value>>,
+    /// Those of the advice.
+    #[serde(flatten)]
+    numbers: BTreeMap<&'static str, i64>,
+}
+
+/// The failures by what they have in common, the largest group first.
+#[derive(Serialize)]
+struct Groups {
+    cause: Vec<Group>,
+    user: Vec<Group>,
+    node: Vec<Group>,
+}
+
+#[derive(Serialize)]
+struct Group {
+    name: String,
+    count: usize,
+    sources: Vec<String>,
+}
+
+impl ExitReport {
+    pub fn new(subjects: &[Subject], errors: &[(String, Error)], selection: Option<Selected>) -> Self {
+        let results: Vec<_> = subjects.iter().map(Explained::new).collect();
+        let groups = Groups {
+            cause: group(&results, |one| Some(one.cause)),
+            user: group(&results, |one| one.fields.user.as_deref()),
+            node: group(&results, |one| one.fields.node.as_deref()),
+        };
+        Self { schema: SCHEMA, results, selection, groups, errors: Unanswered::all(errors) }
+    }
+
+    pub fn has_failure(&self) -> bool {
+        !self.groups.cause.is_empty()
+    }
+
+    pub fn errors(&self) -> Vec<Error> {
+        Unanswered::distinct(&self.errors)
+    }
+}
+
+fn group<'a>(results: impl IntoIterator<Item = &'a Explained>, key: fn(&Explained) -> Option<&str>) -> Vec<Group> {
+    let mut sources = BTreeMap::<_, Vec<_>>::new();
+    for (name, one) in results.into_iter().filter(|one| one.cause != NONE.id).filter_map(|one| Some((key(one)?, one))) {
+        sources.entry(name).or_default().push(one.source.clone());
+    }
+    let mut groups: Vec<_> = sources
+        .into_iter()
+        .map(|(name, sources)| Group { name: name.to_owned(), count: sources.len(), sources })
+        .collect();
+    groups.sort_by_key(|group| std::cmp::Reverse(group.count));
+    groups
+}
+
+impl Explained {
+    fn new(subject: &Subject) -> Self {
+        let (verdict, cause) = (subject.verdict(), subject.verdict().cause);
+        let mut fields = Fields {
+            container: verdict.container.map(|id| id.to_string()),
+            node: verdict.host.clone(),
+            framework: Some(verdict.framework).filter(|framework| *framework != Framework::Unknown),
+            launcher: verdict.launcher.clone(),
+            numbers: verdict.tip.iter().flat_map(|tip| tip.numbers.iter().copied()).collect(),
+            ..Fields::default()
+        };
+        let (source, gaps, next) = match subject {
+            Subject::App(story) => {
+                fields.add(story);
+                (story.run.id.to_string(), story.followed.gaps.clone(), next_for(story))
+            }
+            Subject::Code(code, _) => (code.to_string(), Vec::new(), None),
+            Subject::Text { name, application, gap, .. } => {
+                fields.application = application.map(|id| id.to_string());
+                (
+                    name.clone(),
+                    gap.iter().cloned().collect(),
+                    subject.application_to_follow().map(|id| format!("yarn-exit {id}")),
+                )
+            }
+        };
+        let tip = verdict.tip.as_ref().map(|tip| tip.text.as_str());
+        let user_can: Vec<_> =
+            tip.into_iter().chain(by_silence(verdict)).chain([cause.user_can]).filter(|_| *cause != NONE).collect();
+        let admin_can =
+            Some(cause.admin_can).filter(|text| !text.is_empty()).map(|text| format!("For an admin: {text}"));
+        Self {
+            source,
+            summary: summary(subject),
+            cause: cause.id,
+            certainty: super::units::certainty(verdict.certain),
+            exit_code: verdict.exit_code,
+            blame: cause.blame,
+            retry: cause.retry,
+            chain: verdict.chain.clone(),
+            evidence: verdict.evidence.clone(),
+            advice: user_can.iter().map(|&text| text.to_owned()).chain(admin_can).collect(),
+            other_causes: verdict.others.iter().map(|other| other.id).collect(),
+            gaps,
+            next,
+            fields,
+            shown: Shown {
+                is_code: matches!(subject, Subject::Code(..)),
+                user_can: user_can.join(" "),
+                admin_can: cause.admin_can,
+                others: verdict.others.clone(),
+            },
+        }
+    }
+}
+
+fn by_silence(verdict: &Verdict) -> Option<&'static str> {
+    verdict.left_without_a_word.then_some(
+        "Its master exited with 0 and never told the ResourceManager that it was done, which YARN counts as a failure.",
+    )
+}
+
+impl Fields {
+    fn add(&mut self, story: &Story) {
+        let (run, told) = (&story.run, |text: &String| Some(text.clone()).filter(|text| !text.is_empty()));
+        self.application = Some(run.id.to_string());
+        [self.name, self.user, self.queue, self.state, self.final_status] =
+            [&run.name, &run.user, &run.queue, &run.state, &run.final_status].map(told);
+        (self.finished, self.attempt, self.attempts) =
+            (run.finished.map(timestamp), story.attempt, Some(story.attempts.len()));
+    }
+}
+
+fn next_for(story: &Story) -> Option<String> {
+    let (id, cause) = (story.run.id, story.followed.verdict.cause);
+    match story.attempts.len() {
+        2.. => Some(format!("yarn-attempts {id}")),
+        _ if !story.run.has_ended() => Some(format!("yarn-why {id}")),
+        1 if *cause == UNKNOWN => Some(format!("yarn-attempts {id} --containers")),
+        _ => None,
+    }
+}
+
+fn summary(subject: &Subject) -> String {
+    let (verdict, cause) = (subject.verdict(), subject.verdict().cause);
+    let likely = if verdict.certain { "" } else { ", most likely" };
+    let failed = |who: &str, ended: &str| match *cause == UNKNOWN {
+        true => format!("{who} {ended}, and what could be read does not say why."),
+        false => format!("{who} {ended}{likely} because {}.", cause.headline),
+    };
+    match subject {
+        Subject::Code(code, _) if *cause == NONE => format!("Exit code {code} is success."),
+        Subject::Code(code, _) if *cause == UNKNOWN && verdict.chain.is_empty() => {
+            format!("Exit code {code} means nothing to YARN or the frameworks, so the job's own program chose it.")
+        }
+        Subject::Code(code, _) if *cause == UNKNOWN => format!("Exit code {code} alone does not say why it failed."),
+        Subject::Code(code, _) => format!(
+            "Exit code {code} {} that {}.",
+            if verdict.certain { "means" } else { "most likely means" },
+            cause.headline
+        ),
+        Subject::Text { name, .. } => {
+            let name = if name == "-" { "this text" } else { name };
+            match cause {
+                _ if *cause == NONE => format!("The job in {name} succeeded."),
+                _ if *cause == UNKNOWN => format!("Nothing in {name} says why a job failed."),
+                _ if cause.is_waiting => {
+                    format!("The job in {name} has not started{likely} because {}.", cause.headline)
+                }
+                _ => failed(&format!("The job in {name}"), "failed"),
+            }
+        }
+        Subject::App(story) => {
+            let (run, earlier) = (&story.run, story.attempts.len().saturating_sub(1));
+            let who = if run.name.is_empty() { run.id.to_string() } else { format!("{} ({})", run.id, run.name) };
+            let after = if earlier > 0 {
+                format!(", after {}", super::units::counted(earlier, "failed attempt"))
+            } else {
+                String::new()
+            };
+            match story.attempt {
+                _ if *cause == NONE && !run.has_ended() => format!("{who} has not ended: it is {}{after}.", run.state),
+                _ if *cause == NONE && ["SUCCEEDED", "UNKNOWN"].contains(&run.outcome()) => {
+                    format!("{who} succeeded{after}.")
+                }
+                _ if *cause == NONE => format!("{who} ended as {} and reported no failure{after}.", run.outcome()),
+                _ if *cause == UNKNOWN && run.state == "UNKNOWN" => {
+                    format!("{who} is known only by its logs, and they show no failure.")
+                }
+                Some(number) if number as usize <= earlier => failed(&format!("Attempt {number} of {who}"), "failed"),
+                _ => failed(&who, if run.outcome() == "KILLED" { "ended" } else { "failed" }),
+            }
+        }
+    }
+}

@@ -1,1 +1,0 @@
-//! Applications as they ended, and their attempts.

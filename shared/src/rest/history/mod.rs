@@ -1,0 +1,239 @@
+//! Applications as they ended, and their attempts, from the ResourceManager and the history servers.
+
+pub mod timeline;
+
+use serde::Deserialize;
+
+use super::logs::page;
+use super::wire::{Lenient, Wrapped};
+use super::{read, release};
+use crate::error::{Error, Result};
+use crate::model::history::{Attempt, Container, NodeNow, Run};
+use crate::model::{AppId, AttemptId, ContainerId};
+use crate::source::history::{History, Server};
+use crate::source::{Request, Source};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct WireRun {
+    id: String,
+    name: String,
+    user: String,
+    queue: String,
+    application_type: String,
+    state: String,
+    final_status: String,
+    diagnostics: String,
+    started_time: i64,
+    launch_time: i64,
+    finished_time: i64,
+    memory_seconds: i64,
+    log_aggregation_status: Option<String>,
+    am_container_logs: String,
+    am_host_http_address: Option<String>,
+    master_node_id: Option<String>,
+}
+
+/// Zero and -1 stand for "not yet" and for "not for you".
+fn time(millis: i64) -> Option<u64> {
+    u64::try_from(millis).ok().filter(|millis| (1..253_402_300_800_000).contains(millis))
+}
+
+impl From<WireRun> for Run {
+    fn from(wire: WireRun) -> Self {
+        let master = ContainerId::find_all(&wire.am_container_logs).next();
+        Self {
+            id: AppId::find_all(&wire.id).next().unwrap_or_default(),
+            name: wire.name,
+            user: wire.user,
+            queue: wire.queue,
+            application_type: wire.application_type,
+            state: wire.state,
+            final_status: wire.final_status,
+            diagnostics: wire.diagnostics,
+            started: time(wire.started_time),
+            launched: time(wire.launch_time),
+            finished: time(wire.finished_time),
+            memory_mb_seconds: wire.memory_seconds.max(0) as u64,
+            aggregation: wire.log_aggregation_status,
+            master: master.map(|id| Container::new(id, wire.master_node_id, wire.am_host_http_address)),
+            is_viewable: wire.started_time > 0,
+            is_forgotten: false,
+        }
+    }
+}
+
+/// An error that `is_absent` means that a ResourceManager does not know it.
+pub fn run(source: &dyn Source, id: AppId) -> Result<Run> {
+    #[derive(Deserialize)]
+    struct Reply {
+        app: WireRun,
+    }
+    let error = match read::<Reply>(source, Request::App(id)) {
+        Ok(reply) => return Ok(Run { id, ..reply.app.into() }),
+        Err(error) => error,
+    };
+    if !error.is_absent {
+        // Something that is no ResourceManager is better named as such.
+        return Err(error.refused.as_ref().and_then(|_| release::read(source).err()).unwrap_or(error));
+    }
+    let own = release::read(source).map_err(|error| Error { is_absent: false, ..error })?.id;
+    let reason = if id.cluster == own {
+        "it was never submitted, or has been dropped from memory (yarn.resourcemanager.max-completed-applications)"
+            .to_owned()
+    } else {
+        format!(
+            "its timestamp is not this ResourceManager's ({own}), so it is from another cluster or from before a restart"
+        )
+    };
+    Err(Error::absent(format!("{id} is unknown to {}: {reason}", source.origin())).help(format!(
+        "check the ID and --rm; if its logs were aggregated, try: yarn logs -applicationId {id} | yarn-exit -"
+    )))
+}
+
+/// In order of submission. The filters may let more through.
+pub fn runs(source: &dyn Source, ended_since_ms: Option<u64>, user: Option<&str>) -> Result<Vec<Run>> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Reply {
+        #[serde(default)]
+        apps: Wrapped<WireRun>,
+    }
+    let request = Request::History(History::Apps { ended_since_ms, user: user.map(str::to_owned) });
+    let reply = read::<Reply>(source, request).map_err(|error| match error.refused {
+        Some(_) => release::read(source).err().unwrap_or(error),
+        None => error,
+    })?;
+    let mut runs: Vec<Run> = reply.apps.0.into_iter().map(Run::from).collect();
+    runs.sort_by_key(|run| run.id);
+    Ok(runs)
+}
+
+/// In order.
+pub fn attempts(source: &dyn Source, app: AppId) -> Result<Vec<Attempt>> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Reply {
+        #[serde(default)]
+        app_attempts: Wrapped<WireAttempt>,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default, rename_all = "camelCase")]
+    struct WireAttempt {
+        id: u32,
+        start_time: i64,
+        finished_time: i64,
+        container_id: String,
+        node_id: Option<String>,
+        node_http_address: Option<String>,
+        logs_link: String,
+    }
+    let attempt = |wire: WireAttempt| Attempt {
+        id: AttemptId { app, number: wire.id },
+        started: time(wire.start_time),
+        finished: time(wire.finished_time),
+        master: ContainerId::parse(&wire.container_id)
+            .map(|id| Container::new(id, wire.node_id, wire.node_http_address)),
+        // Some releases leave the scheme out.
+        logs_url: wire.logs_link.contains("container_").then(|| match wire.logs_link.strip_prefix("//") {
+            Some(rest) => format!("http://{rest}"),
+            None => wire.logs_link,
+        }),
+    };
+    let mut attempts: Vec<_> =
+        read::<Reply>(source, Request::Attempts(app))?.app_attempts.0.into_iter().map(attempt).collect();
+    attempts.sort_by_key(|attempt| attempt.id);
+    Ok(attempts)
+}
+
+/// The application's own diagnostics tell of its last attempt only.
+pub fn attempt_diagnostics(source: &dyn Source, id: AttemptId) -> Result<String> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Reply {
+        diagnostics_info: String,
+    }
+    read::<Reply>(source, Request::History(History::Attempt(id))).map(|reply| reply.diagnostics_info).or_else(|_| {
+        let html = source.ask(&Request::History(History::AttemptPage(id)))?;
+        page::cell_after(&String::from_utf8_lossy(&html), "Diagnostics Info:")
+            .ok_or_else(|| Error::new("only the application's owner and admins may see them"))
+    })
+}
+
+/// The ResourceManager and the timeline server list containers alike.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct WireContainer {
+    container_id: String,
+    assigned_node_id: Option<String>,
+    node_http_address: Option<String>,
+    started_time: Lenient,
+    container_state: String,
+    container_exit_status: Lenient,
+    diagnostics_info: String,
+}
+
+fn containers(source: &dyn Source, request: History) -> Result<Vec<Container>> {
+    let container = |wire: WireContainer| {
+        Some(Container {
+            started: time(wire.started_time.0 as i64),
+            exit_code: (wire.container_state == "COMPLETE").then_some(wire.container_exit_status.0 as i32),
+            diagnostics: wire.diagnostics_info,
+            ..Container::new(ContainerId::parse(&wire.container_id)?, wire.assigned_node_id, wire.node_http_address)
+        })
+    };
+    Ok(read::<Wrapped<WireContainer>>(source, Request::History(request))?.0.into_iter().filter_map(container).collect())
+}
+
+pub fn running_containers(source: &dyn Source, id: AttemptId) -> Result<Vec<Container>> {
+    containers(source, History::Containers(id))
+}
+
+/// The containers of a MapReduce task's failed tries, with what the master was told of each.
+pub fn failed_task_tries(source: &dyn Source, server: &Server, app: AppId, task: &str) -> Result<Vec<Container>> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Reply {
+        task_attempts: Wrapped<WireTry>,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default, rename_all = "camelCase")]
+    struct WireTry {
+        state: String,
+        assigned_container_id: String,
+        node_http_address: Option<String>,
+        diagnostics: String,
+    }
+    let container = |wire: WireTry| {
+        let id = ContainerId::parse(&wire.assigned_container_id).filter(|_| wire.state == "FAILED")?;
+        Some(Container { diagnostics: wire.diagnostics, ..Container::new(id, None, wire.node_http_address) })
+    };
+    let reply: Reply = read(source, Request::History(History::TaskTries(server.clone(), app, task.to_owned())))?;
+    Ok(reply.task_attempts.0.into_iter().filter_map(container).collect())
+}
+
+pub fn nodes(source: &dyn Source) -> Result<Vec<NodeNow>> {
+    #[derive(Deserialize)]
+    struct Reply {
+        #[serde(default)]
+        nodes: Wrapped<WireNode>,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default, rename_all = "camelCase")]
+    struct WireNode {
+        id: String,
+        #[serde(rename = "nodeHTTPAddress")]
+        web: String,
+        state: String,
+        health_report: String,
+        last_health_update: i64,
+    }
+    let node = |WireNode { id, web, state, health_report, last_health_update }| NodeNow {
+        id,
+        web,
+        state,
+        health: health_report,
+        last_heard: time(last_health_update).unwrap_or(0),
+    };
+    Ok(read::<Reply>(source, Request::Nodes)?.nodes.0.into_iter().map(node).collect())
+}

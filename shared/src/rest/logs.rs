@@ -1,1 +1,0 @@
-//! Container logs, as NodeManagers and log servers give them.

@@ -1,0 +1,167 @@
+//! Container logs, as NodeManagers and log servers give them.
+
+pub mod page;
+
+use memchr::memmem;
+use serde::Deserialize;
+
+use super::wire::{Lenient, List};
+use crate::error::Error;
+use crate::model::history::Container;
+use crate::model::{AppId, ContainerId};
+use crate::source::history::{History, LogRequest, Server, Shelf};
+use crate::source::{Daemon, Request, Source, Span};
+
+#[derive(Clone, Debug)]
+pub struct LogFile {
+    pub name: String,
+    pub size: u64,
+}
+
+/// Why a shelf gave nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Miss {
+    /// It has no such logs, or no such route.
+    Absent,
+    /// The node has handed them to aggregation.
+    Moved,
+    /// The application's ACL does not let this caller in.
+    Closed,
+    /// The daemon did not answer, or would not talk to this caller at all.
+    Silent(String),
+}
+
+impl Miss {
+    /// Some refusals come with status 200 and some with 500, so the words decide.
+    fn told_by(text: &str) -> Self {
+        if text.contains("is not authorized to view") {
+            Self::Closed
+        } else if text.contains("Redirecting to log server") || text.contains("Failed redirect for") {
+            Self::Moved
+        } else {
+            Self::Absent
+        }
+    }
+}
+
+impl From<Error> for Miss {
+    fn from(error: Error) -> Self {
+        match error.refused.as_deref() {
+            Some(refused) if (300..400).contains(&refused.status) => Self::Moved,
+            Some(refused) if refused.status == 403 => Self::Closed,
+            Some(refused) if refused.status != 401 => Self::told_by(&refused.text),
+            _ if error.is_absent => Self::Absent,
+            _ => Self::Silent(error.message),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Listing {
+    #[serde(default)]
+    container_logs_info: List<WireContainer>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct WireContainer {
+    container_id: String,
+    node_id: Option<String>,
+    log_aggregation_type: String,
+    container_log_info: List<WireFile>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WireFile {
+    file_name: String,
+    file_size: Lenient,
+}
+
+fn ask(source: &dyn Source, request: LogRequest) -> Result<Vec<u8>, Miss> {
+    Ok(source.ask(&Request::History(History::Log(request)))?)
+}
+
+fn listing(body: &[u8]) -> Vec<WireContainer> {
+    // 3.5 leaves the outer object out.
+    let wrapped = serde_json::from_slice::<Listing>(body).map(|listing| listing.container_logs_info.0).ok();
+    let bare = || serde_json::from_slice::<List<WireContainer>>(body).map(|list| list.0).ok();
+    wrapped.filter(|containers| !containers.is_empty()).or_else(bare).unwrap_or_default()
+}
+
+/// At least one.
+pub fn files(source: &dyn Source, shelf: &Shelf, id: ContainerId) -> Result<Vec<LogFile>, Miss> {
+    let body = ask(source, LogRequest::Files(shelf.clone(), id))?;
+    let text = String::from_utf8_lossy(&body);
+    let mut files = match shelf {
+        Shelf::Node(_) | Shelf::Server(_) => {
+            let mut containers = listing(&body);
+            // A node also lists what it has handed over, but cannot serve all of that.
+            let is_nodes = matches!(shelf, Shelf::Node(_));
+            let moved = containers.extract_if(.., |one| is_nodes && one.log_aggregation_type == "AGGREGATED").count();
+            let files: Vec<_> = containers.into_iter().flat_map(|container| container.container_log_info.0).collect();
+            if files.is_empty() && moved > 0 {
+                return Err(Miss::Moved);
+            }
+            files.into_iter().map(|file| LogFile { name: file.file_name, size: file.file_size.0 as u64 }).collect()
+        }
+        Shelf::NodePage { .. } => page::node_files(&text),
+        Shelf::NodeDirectory(_) => page::directory(&text),
+        Shelf::ServerPage { .. } => page::aggregated_files(&text),
+    };
+    files.sort_by(|a, b| a.name.cmp(&b.name).then(b.size.cmp(&a.size)));
+    files.dedup_by(|later, earlier| later.name == earlier.name);
+    if files.is_empty() { Err(Miss::told_by(&text)) } else { Ok(files) }
+}
+
+/// The last `most` bytes.
+pub fn tail(source: &dyn Source, shelf: &Shelf, id: ContainerId, name: &str, most: u64) -> Result<Vec<u8>, Miss> {
+    let body = || ask(source, LogRequest::Tail(shelf.clone(), id, name.to_owned(), most));
+    let mut bytes = match shelf {
+        Shelf::NodeDirectory(node) => {
+            source.read_log(node, &format!("userlogs/{}/{id}/{name}", id.attempt.app), Span::Last(most))?.bytes
+        }
+        Shelf::Node(_) | Shelf::Server(_) => unframed(&body()?, name).ok_or(Miss::Absent)?.to_vec(),
+        Shelf::NodePage { .. } | Shelf::ServerPage { .. } => {
+            let html = String::from_utf8_lossy(&body()?).into_owned();
+            page::log_text(&html).ok_or_else(|| Miss::told_by(&html))?.into_bytes()
+        }
+    };
+    bytes.drain(..bytes.len().saturating_sub(most as usize));
+    Ok(bytes)
+}
+
+/// None for the refusal that log servers send with status 200.
+fn unframed<'a>(body: &'a [u8], name: &str) -> Option<&'a [u8]> {
+    const OPENING: &str = "\nLogContents:\n";
+    if body.starts_with(b"Can not find logs for container") {
+        return None;
+    }
+    let start =
+        memmem::find(&body[..body.len().min(1024)], OPENING.as_bytes()).filter(|_| body.starts_with(b"Container: "));
+    let is_aggregated = start.is_some_and(|start| memmem::find(&body[..start], b"Type: AGGREGATED").is_some());
+    let rest = &body[start.map_or(0, |start| start + OPENING.len())..];
+    let content = &rest[..memmem::rfind(rest, format!("End of LogType:{name}").as_bytes()).unwrap_or(rest.len())];
+    Some(content.strip_suffix(b"\n").filter(|_| is_aggregated).unwrap_or(content))
+}
+
+pub fn containers_on_node(source: &dyn Source, node: &Daemon, app: AppId) -> Result<Vec<ContainerId>, Miss> {
+    let html = ask(source, LogRequest::ContainersOnNode(node.clone(), app))?;
+    let entries = page::directory(&String::from_utf8_lossy(&html));
+    Ok(entries.iter().filter_map(|entry| ContainerId::parse(&entry.name)).collect())
+}
+
+pub fn containers_on_server(source: &dyn Source, server: &Server, app: AppId) -> Result<Vec<Container>, Miss> {
+    let container = |wire: WireContainer| {
+        // An aggregated file is named host_port.
+        let node = wire
+            .node_id
+            .map(|node| node.rsplit_once('_').map_or(node.clone(), |(host, port)| format!("{host}:{port}")));
+        Some(Container::new(ContainerId::parse(&wire.container_id).filter(|id| id.attempt.app == app)?, node, None))
+    };
+    Ok(listing(&ask(source, LogRequest::ContainersOnServer(server.clone(), app))?)
+        .into_iter()
+        .filter_map(container)
+        .collect())
+}

@@ -1,0 +1,101 @@
+//! Reads the ends of the files of a container that may hold its failure.
+
+use super::Trail;
+use super::shelves::Tail;
+use crate::failure::{self, Kind, Origin, Text};
+use crate::model::history::{Container, Run};
+use crate::rest::in_parallel;
+
+const MOST_FILES: usize = 8;
+const LAUNCH_SCRIPT: &str = "launch_container.sh";
+
+pub struct Logs {
+    pub container: Container,
+    tails: Vec<(String, Tail)>,
+}
+
+impl Trail<'_> {
+    /// The error is a sentence.
+    pub(super) fn read(&self, run: &Run, container: &Container, most: u64) -> Result<Logs, String> {
+        let listing = self.files(run, container)?;
+        let mut names: Vec<_> = listing
+            .files
+            .iter()
+            .filter(|file| file.size > 0)
+            .filter_map(|file| Some((promise(&file.name)?, &file.name)))
+            .collect();
+        names.sort();
+        names.truncate(MOST_FILES);
+        let tails = in_parallel(&names, |(_, name)| self.tail(run, container, &listing, name, most));
+        if let Some(Err(gap)) = tails.first().filter(|_| tails.iter().all(Result::is_err)) {
+            return Err(gap.clone());
+        }
+        let tails = names.into_iter().zip(tails).filter_map(|((_, name), tail)| Some((name.clone(), tail.ok()?)));
+        Ok(Logs { container: container.clone(), tails: tails.collect() })
+    }
+}
+
+/// Lower is more likely to hold a cause. A program's last words are in stdout as often as in stderr.
+fn promise(name: &str) -> Option<u8> {
+    let is_useless = ["directory.info", "prelaunch.out"].contains(&name)
+        || [".hprof", ".gz", ".jfr", ".dot"].iter().any(|end| name.ends_with(end));
+    let kinds = ["stdout", "stderr", ".out", ".err", "syslog", LAUNCH_SCRIPT, "hs_err", ".log"];
+    let kind = kinds.iter().position(|kind| name.contains(kind)).unwrap_or(kinds.len()) as u8;
+    (!is_useless && !name.starts_with("gc")).then_some(kind + 10 * u8::from(is_rotated(name)))
+}
+
+fn is_rotated(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, end)| end.parse::<u16>().is_ok())
+}
+
+impl Logs {
+    pub fn texts(&self) -> Vec<Text> {
+        let Container { id, host, .. } = &self.container;
+        let texts = |(name, tail): &(String, Tail)| {
+            let origin = Origin {
+                container: Some(*id),
+                host: host.clone(),
+                first_line: (!tail.is_cut()).then_some(1),
+                ..Origin::new(Kind::Log, format!("{name} of {id}"))
+            };
+            failure::read_log(&tail.bytes, name, origin)
+        };
+        self.tails.iter().flat_map(texts).collect()
+    }
+
+    pub fn plain_text(&self) -> String {
+        self.tails
+            .iter()
+            .filter(|(name, _)| name != LAUNCH_SCRIPT)
+            .map(|(_, tail)| String::from_utf8_lossy(&tail.bytes) + "\n")
+            .collect()
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.tails.iter().any(|(_, tail)| tail.is_cut())
+    }
+
+    /// Sentences on what these logs once held and this reading lacks.
+    pub fn shortfalls(&self) -> impl Iterator<Item = String> + '_ {
+        let id = self.container.id;
+        let cut = self.tails.iter().filter(|(_, tail)| tail.is_cut()).map(move |(name, tail)| {
+            format!(
+                "Only the last {} KiB of the {} KiB of {name} of {id} were read.",
+                tail.bytes.len() >> 10,
+                tail.size >> 10
+            )
+        });
+        let rotated = self.tails.iter().find(|(name, _)| is_rotated(name));
+        cut.chain(
+            rotated
+                .map(|(name, _)| format!("The logs of {id} are rotated ({name}), so their oldest lines may be gone.")),
+        )
+    }
+}
+
+impl Tail {
+    /// Pages lose a few bytes to their encoding, which is no cut.
+    fn is_cut(&self) -> bool {
+        self.size > self.bytes.len() as u64 + self.size / 64
+    }
+}

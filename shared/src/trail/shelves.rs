@@ -1,0 +1,170 @@
+//! Finds a container's log files wherever they are now, or says why they cannot be had.
+
+use std::time::{Duration, UNIX_EPOCH};
+
+use super::Trail;
+use crate::model::history::{Container, Run};
+use crate::rest::logs::{self, LogFile, Miss};
+use crate::source::history::{Server, Shelf};
+use crate::source::{Daemon, KeptLog};
+
+pub struct Listing {
+    pub files: Vec<LogFile>,
+    home: Home,
+}
+
+enum Home {
+    Shelf(Shelf),
+    Bundle(Vec<KeptLog>),
+}
+
+/// The end of a file.
+pub struct Tail {
+    pub bytes: Vec<u8>,
+    /// Of the whole file.
+    pub size: u64,
+}
+
+impl Trail<'_> {
+    /// The error is a sentence.
+    pub fn files(&self, run: &Run, container: &Container) -> Result<Listing, String> {
+        if let Some(kept) = self.source.kept_logs(run.id) {
+            let (id, own) =
+                (container.id.to_string(), kept.files.into_iter().filter(|file| file.container == container.id));
+            let own: Vec<_> = own.collect();
+            let files: Vec<_> = own.iter().map(|file| LogFile { name: file.name.clone(), size: file.size }).collect();
+            let gap = kept
+                .gaps
+                .iter()
+                .find(|gap| gap.contains(&id))
+                .or(kept.gaps.iter().find(|gap| !gap.contains("container_")));
+            let gap = || gap.cloned().unwrap_or_else(|| format!("The bundle has no logs of {id}."));
+            return if files.is_empty() { Err(gap()) } else { Ok(Listing { files, home: Home::Bundle(own) }) };
+        }
+        let mut misses = Vec::new();
+        let is_aggregated = run.is_forgotten || run.aggregation.as_deref() == Some("SUCCEEDED");
+        for on_servers in [is_aggregated, !is_aggregated] {
+            let was_moved = is_aggregated || misses.contains(&Miss::Moved);
+            let shelves = match on_servers {
+                true if was_moved || self.aggregates() => self.server_shelves(run, container),
+                true => Vec::new(),
+                false => self.node_shelves(run, container),
+            };
+            for shelf in shelves {
+                let is_raw = matches!(shelf, Shelf::NodeDirectory(_));
+                match logs::files(self.source, &shelf, container.id) {
+                    Ok(files) => return Ok(Listing { files, home: Home::Shelf(shelf) }),
+                    // Only admins may list a secure daemon's directory, which says nothing of the application.
+                    Err(Miss::Closed) if is_raw => {}
+                    Err(miss) => misses.push(miss),
+                }
+                if !on_servers && matches!(misses.last(), Some(Miss::Silent(_) | Miss::Moved)) {
+                    break;
+                }
+            }
+        }
+        Err(self.why_missing(run, container, &misses))
+    }
+
+    /// At most `most` bytes. The error is a sentence.
+    pub fn tail(
+        &self,
+        run: &Run,
+        container: &Container,
+        listing: &Listing,
+        name: &str,
+        most: u64,
+    ) -> Result<Tail, String> {
+        let size = listing.files.iter().find(|file| file.name == name).map_or(most, |file| file.size);
+        let bytes = match &listing.home {
+            Home::Bundle(files) => {
+                let kept = files.iter().find(|file| file.name == name).map_or(&[][..], |file| &file.bytes);
+                kept[kept.len().saturating_sub(most as usize)..].to_vec()
+            }
+            Home::Shelf(shelf) => {
+                let read = |shelf: &Shelf| logs::tail(self.source, shelf, container.id, name, most);
+                // A node lists files that it will not serve to a caller whom it takes for nobody.
+                let raw = |miss: Miss| match shelf {
+                    Shelf::Node(node) if miss == Miss::Closed && run.is_viewable => {
+                        read(&Shelf::NodeDirectory(node.clone())).or(Err(miss))
+                    }
+                    _ => Err(miss),
+                };
+                read(shelf).or_else(raw).map_err(|miss| self.why_missing(run, container, &[miss]))?
+            }
+        };
+        Ok(Tail { size: size.max(bytes.len() as u64), bytes })
+    }
+
+    /// The NodeManager's web address, which only the ResourceManager or a history server can give.
+    pub fn web_of(&self, container: &Container) -> Option<Daemon> {
+        let listed = || {
+            self.node_of(container).filter(|node| !node.has_left() && !node.web.is_empty()).map(|node| node.web.clone())
+        };
+        container.web.clone().or_else(listed).map(Daemon::Other)
+    }
+
+    fn node_shelves(&self, run: &Run, container: &Container) -> Vec<Shelf> {
+        let Some(node) = self.web_of(container) else { return Vec::new() };
+        let open = [Shelf::Node(node.clone()), Shelf::NodePage { node: node.clone(), owner: run.user.clone() }];
+        // The directory ignores ACLs, so the ResourceManager's word on the caller stands in for them.
+        open.into_iter().chain(run.is_viewable.then_some(Shelf::NodeDirectory(node))).collect()
+    }
+
+    fn server_shelves(&self, run: &Run, container: &Container) -> Vec<Shelf> {
+        let node = container.node.clone().or_else(|| Some(self.node_of(container)?.id.clone()));
+        let page = |server: Server| Some(Shelf::ServerPage { server, node: node.clone()?, owner: run.user.clone() });
+        self.log_servers()
+            .into_iter()
+            .map(Shelf::Server)
+            .chain(self.page_servers().into_iter().filter_map(page))
+            .collect()
+    }
+
+    fn why_missing(&self, run: &Run, container: &Container, misses: &[Miss]) -> String {
+        let silent = misses.iter().find_map(|miss| if let Miss::Silent(why) = miss { Some(why) } else { None });
+        let aggregates =
+            self.aggregates() || misses.contains(&Miss::Moved) || run.aggregation.as_deref() == Some("SUCCEEDED");
+        let retention =
+            if aggregates { "yarn.log-aggregation.retain-seconds" } else { "yarn.nodemanager.log.retain-seconds" };
+        let age =
+            run.finished.and_then(|end| self.source.now().duration_since(UNIX_EPOCH + Duration::from_millis(end)).ok());
+        let kept_for = self
+            .conf()
+            .parsed(retention)
+            .map(Duration::from_secs)
+            .filter(|kept_for| age.is_some_and(|age| age > *kept_for));
+        let by_hand = format!("yarn logs -applicationId {} | yarn-exit -", run.id);
+        let why = match (self.node_of(container).filter(|node| node.has_left()), kept_for, silent) {
+            _ if misses.contains(&Miss::Closed) => {
+                let caller = self.source.caller().user;
+                match run.is_viewable {
+                    true => format!(
+                        "are closed: the server does not take this caller for {caller}, or the application's ACL lacks that user"
+                    ),
+                    false => format!(
+                        "are closed to {caller} by the application's ACL; ask its owner {} or an admin",
+                        run.user
+                    ),
+                }
+            }
+            (_, Some(kept_for), _) => {
+                format!("are gone: they are kept for {} ({retention})", humantime::format_duration(kept_for))
+            }
+            (Some(node), ..) => format!("cannot be had: they are on {}, which is {}", node.host(), node.state),
+            (.., Some(why)) if aggregates => format!("could not be read ({why}); try: {by_hand}"),
+            (.., Some(why)) => format!("could not be read ({why})"),
+            _ if aggregates && ["RUNNING", "NOT_START"].contains(&run.aggregation.as_deref().unwrap_or_default()) => {
+                "are still being aggregated; try again in a moment".to_owned()
+            }
+            _ if aggregates => {
+                format!("have been aggregated, and no known log server has them; pass --log-server, or try: {by_hand}")
+            }
+            _ if container.host.is_none() => "are on a node that nothing names".to_owned(),
+            _ => format!(
+                "are not on its node: it never started, the NodeManager restarted, or they have expired ({retention})"
+            ),
+        };
+        format!("The logs of {} {why}.", container.id)
+    }
+}
