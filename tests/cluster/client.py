@@ -24,6 +24,7 @@ BATCH = "$JAVA_HOME/bin/java -Xmx64m Batch"
 class Launch:
     """A client program that has been started. It runs until its job ends."""
 
+    program: str
     process: subprocess.Popen[bytes]
     log: Path
 
@@ -101,22 +102,22 @@ class Client(Host):
         path.chmod(0o755)
         return path
 
-    def launch(self, command: list[str], user: str, **env: str) -> Launch:
-        log = self.logs / f"client-{next(self.serial)}.log"
-        return Launch(self.spawn(command, log, {"HADOOP_USER_NAME": user, **env}), log)
+    def launch(self, program: str, command: list[str], user: str, **env: str) -> Launch:
+        log = self.logs / f"{program}-{next(self.serial)}.log"
+        return Launch(program, self.spawn(command, log, {"HADOOP_USER_NAME": user, **env}), log)
 
-    def run_class(self, main: str, args: list[str], user: str) -> Launch:
-        return self.launch([str(self.java), "-Xmx256m", "-cp", self.classpath, main, *args], user)
+    def run_class(self, program: str, main: str, args: list[str], user: str) -> Launch:
+        return self.launch(program, [str(self.java), "-Xmx256m", "-cp", self.classpath, main, *args], user)
 
     def yarn_logs(self, app: str, user: str = "alice") -> str:
-        return self.run_class(YARN + "client.cli.LogsCLI", ["-applicationId", app], user).output()
+        return self.run_class("yarn-logs", YARN + "client.cli.LogsCLI", ["-applicationId", app], user).output()
 
     def shell(self, name: str, command: str, user: str = "alice", mb: int = 256, count: int = 1) -> Launch:
         """Runs a command in `count` workers of the distributed shell."""
         jar = next(self.site.lib.glob("hadoop-yarn-applications-distributedshell-*.jar"))
         args = ["-jar", str(jar), "-appname", name, "-queue", self.queue, "-master_memory", "512"]
         args += ["-container_memory", str(mb), "-num_containers", str(count), "-shell_command", command]
-        return self.run_class(YARN + "applications.distributedshell.Client", args, user)
+        return self.run_class("distributed-shell", YARN + "applications.distributedshell.Client", args, user)
 
     def job_options(self, name: str, settings: Settings | None) -> list[str]:
         # A staging folder that exists must belong to the job's user, who has no account here.
@@ -129,7 +130,7 @@ class Client(Host):
     def example(self, program: str, args: list[str], user: str = "bob", settings: Settings | None = None) -> Launch:
         """One of MapReduce's examples, such as `pi` with the arguments 1 and 1."""
         options = self.job_options(program, settings)
-        return self.run_class("org.apache.hadoop.examples.ExampleDriver", [program, *options, *args], user)
+        return self.run_class("mapreduce", "org.apache.hadoop.examples.ExampleDriver", [program, *options, *args], user)
 
     def streaming(
         self, name: str, mapper: str, rows: str, user: str = "bob", settings: Settings | None = None
@@ -139,7 +140,7 @@ class Client(Host):
         source.write_text(rows)
         args = ["-input", str(source), "-output", f"{source}.out", "-mapper", mapper, "-numReduceTasks", "0"]
         return self.run_class(
-            "org.apache.hadoop.streaming.HadoopStreaming", self.job_options(name, settings) + args, user
+            "mapreduce", "org.apache.hadoop.streaming.HadoopStreaming", self.job_options(name, settings) + args, user
         )
 
     def spark(
@@ -164,4 +165,4 @@ class Client(Host):
         flags = [f"--conf=spark.{key}={value}" for key, value in (conf | (settings or {})).items()]
         flags += ["--master=yarn", f"--deploy-mode={mode}", f"--queue={self.queue}", f"--name={name}"]
         command = ["bash", str(home / "bin/spark-submit"), *flags, str(self.script(f"{name}.py", code))]
-        return self.launch(command, user, SPARK_HOME=str(home), PYSPARK_PYTHON="python3")
+        return self.launch("spark-submit", command, user, SPARK_HOME=str(home), PYSPARK_PYTHON="python3")

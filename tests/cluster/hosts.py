@@ -44,7 +44,7 @@ MAIN_CLASSES = {
 }
 
 
-def wait(test: Callable[[], T | None], what: str, seconds: float = 300) -> T:
+def wait(test: Callable[[], T | None], what: str, seconds: float = 180) -> T:
     deadline = time.monotonic() + seconds
     while not (value := test()):
         if time.monotonic() > deadline:

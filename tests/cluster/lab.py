@@ -18,6 +18,8 @@ import recording
 import trials
 from client import Client
 from cluster import GROUPS, Cluster
+from failures import runs
+from failures.record import record as record_failures
 from real_cluster import Logs, RealCluster
 from releases import RELEASES
 from trials import Json
@@ -72,6 +74,13 @@ def live_fixes(options: argparse.Namespace) -> None:
         print(json.dumps(outcome), flush=True)
 
 
+def live_failures(options: argparse.Namespace) -> None:
+    for scene, cluster, client, failure in runs.play(options.name, options.only):
+        print(json.dumps(runs.describe(scene, cluster, client, failure) | {"conf": str(client.conf)}), flush=True)
+        if not sys.stdin.readline():
+            sys.exit("the test has gone away")
+
+
 def record(options: argparse.Namespace) -> None:
     def take(cluster: Cluster, case: Json) -> str:
         apps = [str(case["app"])] if "app" in case else []
@@ -122,6 +131,15 @@ def main() -> None:
     command = commands.add_parser("record", help="make tests/recordings anew")
     command.add_argument("releases", nargs="*")
     command.set_defaults(run=record)
+
+    command = commands.add_parser("live-failures", help="serve failed jobs to tests/live_failures.rs in the same way")
+    command.add_argument("name", choices=runs.RUNS)
+    command.add_argument("--only", default="", help="only the scenes whose function's name holds this")
+    command.set_defaults(run=live_failures)
+
+    command = commands.add_parser("record-failures", help="make the recorded failures and tests/texts anew")
+    command.add_argument("names", nargs="*", metavar="RUN", help=f"of {', '.join(runs.RUNS)}")
+    command.set_defaults(run=lambda options: record_failures(options.names or list(runs.RUNS)))
 
     commands.add_parser("demo", help="make the recording behind --demo anew").set_defaults(run=record_demo)
     options = parser.parse_args()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import signal
 import time
 from collections.abc import Iterator
@@ -78,6 +79,8 @@ def queue_settings() -> Settings:
 def log_settings(site: Site, master: str, logs: Logs) -> Settings:
     if logs == "nodes":
         return {}
+    # A NodeManager that had to make this folder would hand it to yarn, who has no account here, and give up.
+    (site.data / "app-logs").mkdir()
     server = f"{master}:{LOG_SERVERS[logs]}"
     pages, service = {
         "history": ("jobhistory/logs", "ws/v1/history"),
@@ -121,10 +124,18 @@ class NodeManager(Host):
             "resource-monitor.interval-ms": 1000,
             "disk-health-checker.max-disk-utilization-per-disk-percentage": 100,
             "aux-services": "mapreduce_shuffle",
+            "admin-env": f"MALLOC_ARENA_MAX=4,PATH={self.env['PATH']}",
             "env-whitelist": ",".join(self.env),
         }
         self.configure(under("yarn.nodemanager.", own) | settings)
         self.start("nodemanager")
+
+    def logged(self, pattern: str) -> list[str]:
+        return re.findall(pattern, (self.logs / f"hadoop-yarn-nodemanager-{self.name}.log").read_text())
+
+    def containers(self, app: str) -> list[str]:
+        """All that the node was asked to start, whether or not their logs are left."""
+        return self.logged(rf"Start request for (container_{app.removeprefix('application_')}_\w+)")
 
     def container_files(self, app: str) -> dict[str, list[str]]:
         """The logs on this node's disk, by container."""

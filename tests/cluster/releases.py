@@ -18,6 +18,7 @@ DAEMONS += [f"mapreduce-client-{name}" for name in ("jobclient", "app", "shuffle
 PROGRAMS = ["mapreduce-examples", "streaming", "yarn-applications-distributedshell"]
 # Where the programs of a release do not resolve, an older release's run on it, as a user's old jobs would.
 PROGRAMS_FROM = {"3.3.6": "2.10.2", "3.5.0": "3.4.2"}
+ALONE = "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>"
 
 
 def at_least(release: str, major: int, minor: int) -> bool:
@@ -40,9 +41,10 @@ def pom(release: str, full: bool) -> str:
         wanted.append(dependency("javax.activation", "activation", "<version>1.1.1</version>"))
     if full:
         wanted += [dependency("org.apache.hadoop", f"hadoop-{name}", version) for name in DAEMONS]
-        alone = f"<version>{PROGRAMS_FROM.get(release, release)}</version>"  # the daemons bring all that they need
-        alone += "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>"
-        wanted += [dependency("org.apache.hadoop", f"hadoop-{name}", alone) for name in PROGRAMS]
+        programs = f"<version>{PROGRAMS_FROM.get(release, release)}</version>{ALONE}"  # the daemons bring the rest
+        wanted += [dependency("org.apache.hadoop", f"hadoop-{name}", programs) for name in PROGRAMS]
+        if at_least(release, 3, 5):  # the older distributed shell names an exception of Jersey 1
+            wanted.append(dependency("com.sun.jersey", "jersey-client", f"<version>1.19.4</version>{ALONE}"))
     # Without Hadoop's own version pins Maven picks clashing Jackson and HttpClient jars.
     pins = dependency("org.apache.hadoop", "hadoop-project", f"{version}<type>pom</type><scope>import</scope>")
     return (

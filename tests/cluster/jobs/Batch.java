@@ -1,6 +1,9 @@
+import java.net.*;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.client.api.AMRMClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -15,13 +18,17 @@ public class Batch {
       case "fill-buffers": while (true) held.add(ByteBuffer.allocateDirect(1 << 20));
       case "load": Class.forName(args[1]); break;
       case "listen-twice":
-        try (java.net.ServerSocket first = new java.net.ServerSocket(0)) {
-          new java.net.ServerSocket(first.getLocalPort()).close();
+        try (ServerSocket first = new ServerSocket(0)) {
+          new ServerSocket(first.getLocalPort()).close();
         }
         break;
-      case "read":
-        org.apache.hadoop.fs.FileSystem.get(new YarnConfiguration()).open(new org.apache.hadoop.fs.Path(args[1]));
+      case "call-closed-port":
+        try (Socket deaf = new Socket()) {
+          deaf.bind(new InetSocketAddress(InetAddress.getLocalHost(), 0));
+          new Socket(deaf.getLocalAddress(), deaf.getLocalPort()).close();
+        }
         break;
+      case "read": FileSystem.get(new YarnConfiguration()).open(new Path(args[1])).close(); break;
       case "parse":
         try {
           held.add(Long.parseLong(args[1]));
