@@ -71,7 +71,8 @@ impl Case {
         more.extend(truth.related.iter().map(String::as_str));
         let (report, screen) = self.ask(yarn_attempts, &more);
         let mut apps = report["applications"].as_array().unwrap().iter();
-        let attempts = apps.find(|app| app["id"] == **self.args.last().unwrap()).unwrap()["attempts"].as_array().unwrap();
+        let attempts =
+            apps.find(|app| app["id"] == **self.args.last().unwrap()).unwrap()["attempts"].as_array().unwrap();
         let causes: Vec<_> = attempts.iter().map(|attempt| attempt["cause"].as_str().unwrap_or_default()).collect();
         let pattern = report["pattern"].as_str();
         let is_accepted = truth.patterns_also_ok.iter().any(|ok| Some(ok.as_str()) == pattern);

@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test binary uses a part")]
 
 pub mod judge;
+pub mod lab;
 pub mod replay;
 pub mod stuck;
 
