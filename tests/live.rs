@@ -4,47 +4,11 @@
 
 mod support;
 
-use std::io::{BufRead, BufReader, Lines, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
-
 use serde_json::Value;
 use support::judge::{Case, Tally};
+use support::lab::Lab;
 use support::stuck::Stuck;
 use support::{Run, yarn_fit};
-
-/// `lab.py`, which writes a line when a cluster stands still and goes on when it reads one.
-struct Lab {
-    process: Child,
-    lines: Lines<BufReader<ChildStdout>>,
-}
-
-impl Lab {
-    fn start(command: &str, release: &str) -> Self {
-        let mut process = Command::new("python3")
-            .args(["-B", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cluster/lab.py"), command, release])
-            .args(std::env::var("YARN_LAB_ARGS").unwrap_or_default().split_whitespace())
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .expect("the live tests need python3, Java 17 and Maven");
-        let lines = BufReader::new(process.stdout.take().unwrap()).lines();
-        Self { process, lines }
-    }
-
-    fn read(&mut self) -> Option<Value> {
-        self.lines.next().map(|line| serde_json::from_str(&line.unwrap()).unwrap())
-    }
-
-    fn reply(&mut self, value: &Value) {
-        writeln!(self.process.stdin.as_ref().unwrap(), "{value}").unwrap();
-    }
-
-    /// The figures are written past the test runner's capture, so that they show when the test passes.
-    fn finish(mut self, figures: impl FnOnce() -> String) {
-        assert!(self.process.wait().unwrap().success(), "the lab failed");
-        std::io::stderr().write_all((figures() + "\n").as_bytes()).unwrap();
-    }
-}
 
 fn sources(standing: &Value) -> [[&str; 2]; 2] {
     [["--rm", standing["rm"].as_str().unwrap()], ["--conf", standing["conf"].as_str().unwrap()]]

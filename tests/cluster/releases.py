@@ -47,6 +47,10 @@ def pom(release: str, full: bool) -> str:
             wanted.append(dependency("com.sun.jersey", "jersey-client", f"<version>1.19.4</version>{ALONE}"))
     # Without Hadoop's own version pins Maven picks clashing Jackson and HttpClient jars.
     pins = dependency("org.apache.hadoop", "hadoop-project", f"{version}<type>pom</type><scope>import</scope>")
+    return project(pins, wanted)
+
+
+def project(pins: str, wanted: list[str]) -> str:
     return (
         "<project><modelVersion>4.0.0</modelVersion><groupId>lab</groupId><artifactId>lab</artifactId>"
         f"<version>1</version><dependencyManagement><dependencies>{pins}</dependencies></dependencyManagement>"
@@ -73,21 +77,24 @@ def digest(source: Path) -> str:
     return hashlib.sha256(source.read_bytes()).hexdigest()[:12]
 
 
-def jars(release: str, full: bool = False) -> Path:
-    """The ResourceManager's, or with `full` also those of NodeManagers, log servers and jobs."""
-
+def fetched(folder: Path, pom_text: str) -> Path:
     def fetch(into: Path) -> list[str]:
-        (into.parent / "pom.xml").write_text(pom(release, full))
+        (into.parent / "pom.xml").write_text(pom_text)
         return [
             "mvn",
             "-q",
             "-B",
             "dependency:copy-dependencies",
-            f"-DoutputDirectory={into}",
             "-DincludeScope=runtime",
+            f"-DoutputDirectory={into}",
         ]
 
-    return once(CACHE / release / ("full/lib" if full else "lib"), fetch)
+    return once(folder, fetch)
+
+
+def jars(release: str, full: bool = False) -> Path:
+    """The ResourceManager's, or with `full` also those of NodeManagers, log servers and jobs."""
+    return fetched(CACHE / release / ("full/lib" if full else "lib"), pom(release, full))
 
 
 def compiled(source: Path, lib: Path) -> Path:

@@ -13,9 +13,15 @@ pub struct Lab {
 
 impl Lab {
     pub fn start(command: &str, release: &str) -> Self {
+        let more = std::env::var("YARN_LAB_ARGS").unwrap_or_default();
+        Self::python(["lab.py", command, release].into_iter().chain(more.split_whitespace()))
+    }
+
+    pub fn python<'a>(args: impl IntoIterator<Item = &'a str>) -> Self {
         let mut process = Command::new("python3")
-            .args(["-B", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cluster/lab.py"), command, release])
-            .args(std::env::var("YARN_LAB_ARGS").unwrap_or_default().split_whitespace())
+            .arg("-B")
+            .args(args)
+            .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cluster"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
