@@ -15,7 +15,7 @@ struct Reservation {
     /// The event that made it, or that first showed it.
     made: Event,
     /// How often each [`Echo`] was written. A retry writes several.
-    echoes: [u64; 4],
+    echoes: [u64; 5],
 }
 
 #[derive(Default)]
@@ -52,15 +52,14 @@ impl Reservations {
                     container: None,
                     ..self.take_unplaced(told).unwrap_or_else(unseen)
                 };
-                self.by_node.insert(told.node.into(), Reservation { made, echoes: [0; 4] });
+                self.by_node.insert(told.node.into(), Reservation { made, echoes: [0; 5] });
                 self.by_node.get_mut(told.node)?
             }
         };
         let made = &mut known.made;
         (made.container, made.shape) = (made.container.or(told.container), made.shape.or(told.shape));
         known.echoes[echo as usize] += 1;
-        // At DEBUG two loggers tell of its making.
-        let retries = known.echoes[echo as usize].saturating_sub(if echo == Echo::Reserved { 2 } else { 0 });
+        let retries = known.echoes[echo as usize] - u64::from(matches!(echo, Echo::Reserved | Echo::Made));
         if retries <= made.retries {
             return None;
         }

@@ -29,6 +29,8 @@ pub enum Echo {
     /// Also written when the reservation is made.
     Reserved,
     Updated,
+    /// Only written then.
+    Made,
 }
 
 /// What one line says. A name that it lacks is empty.
@@ -134,7 +136,7 @@ fn reservations(text: Text<'_>) -> Option<Told<'_>> {
             Some(Told { shape: rest.after_word().skip(" resource=")?.shape(), ..of_app(What::ReservedShape, rest)? })
         },
         "Reserved container=" => Some(Told { shape: shape(rest, "with resource="), ..on_node(Echo::Reserved, rest)? }),
-        "Reserved container " => on_node(Echo::Reserved, rest),
+        "Reserved container " => on_node(Echo::Made, rest),
         "Updated reserved container " => on_node(Echo::Updated, rest),
         "Allocation proposal accepted=true" => Some(told(What::Verdict(Kind::ProposalAccepted))),
         "Allocation proposal accepted=false" => Some(told(What::Verdict(Kind::ProposalFailed))),

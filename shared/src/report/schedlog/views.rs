@@ -104,7 +104,7 @@ impl SchedlogReport {
             let share = clause(" ", (failed > 0).then(|| format!("({})", percent(failed, accepted + failed))));
             field("Proposals", &format!("{} accepted, {} failed{share}", grouped(accepted), grouped(failed)));
         } else if self.log.scheduler == Some("capacity") && totals.allocated > 0 && !self.view.selection.is_narrow() {
-            field("Proposals", "not logged by this release at this level");
+            field("Proposals", "none logged");
         }
         if totals.node_changes > 0 {
             field(
