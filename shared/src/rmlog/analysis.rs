@@ -148,6 +148,10 @@ impl Pass {
                 if let Some(kept) = self.kept.as_mut().filter(|_| event.kind != Kind::StillReserved) {
                     kept.push(event);
                 }
+            } else if event.kind == Kind::RmState {
+                // It is part of every story.
+                self.watch.add(&event);
+                self.outcome.timeline.iter_mut().for_each(|timeline| timeline.add(&event));
             }
         }
     }

@@ -72,6 +72,10 @@ impl<K: Hash + Eq, V, const MOST: usize> Recent<K, V, MOST> {
         self.young.is_empty() && self.old.is_empty()
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.old.values_mut().chain(self.young.values_mut())
+    }
+
     pub fn drain(&mut self) -> impl Iterator<Item = (K, V)> {
         self.old.drain().chain(self.young.drain())
     }
@@ -143,6 +147,16 @@ impl<T> Default for Few<T> {
 
 impl<T: Clone + PartialEq> Few<T> {
     const MOST: usize = 50;
+
+    pub fn one(item: T) -> Self {
+        Self { first: vec![item], has_more: false }
+    }
+
+    pub fn joined(mut self, other: &Self) -> Self {
+        self.add(&other.first);
+        self.has_more |= other.has_more;
+        self
+    }
 
     pub fn add<'a>(&mut self, items: impl IntoIterator<Item = &'a T>)
     where

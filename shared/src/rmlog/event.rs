@@ -66,7 +66,7 @@ pub enum Kind {
     FinishedApp,
     /// `detail` is the new state, and an unhealthy node's report behind it.
     NodeState,
-    /// `detail` is the new state.
+    /// `detail` is the new state. For a start, `amount` is for how many milliseconds it may have been down.
     RmState,
     /// `amount` is in milliseconds.
     Pause,

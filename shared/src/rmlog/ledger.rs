@@ -178,12 +178,11 @@ impl Ledger {
                 self.nodes.insert(node, state);
                 return is_news;
             }
-            (Kind::RmState, ..) => {
-                // Reservations and nodes are not kept across a restart, which may have come long after the last line.
-                self.end_reservations(self.last_time, Kind::Unreserved);
-                if told.detail != "ACTIVE" {
-                    self.nodes = Recent::default();
-                }
+            (Kind::RmState, ..) if told.detail != "ACTIVE" => {
+                // None of this is kept across a restart, which may have come long after the last line.
+                self.end_reservations(if told.detail == "STARTED" { self.last_time } else { time }, Kind::Unreserved);
+                self.nodes = Recent::default();
+                self.apps.values_mut().for_each(|app| (app.is_active, app.hold) = (false, None));
             }
             _ => {}
         }
@@ -246,6 +245,9 @@ impl Ledger {
             if kind == Released {
                 self.release(key, &mut event);
             }
+        }
+        if kind == RmState && told.detail == "STARTED" {
+            event.amount = (time - self.last_time).max(0);
         }
         if kind == Reserved {
             self.reservations.make(event.clone());

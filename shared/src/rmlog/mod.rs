@@ -23,7 +23,7 @@ mod wording;
 
 pub use analysis::{Analysis, Outcome};
 pub use bounded::{Few, Weighed};
-pub use event::{Event, Hold, Kind, Name, Shape, Skip};
+pub use event::{Event, Hold, Kind, Shape, Skip};
 pub use findings::{Evidence, Finding, FindingId, Repeated};
 pub use layout::{Header, Level};
 pub use offset::utc_offset;

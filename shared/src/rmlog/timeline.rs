@@ -25,7 +25,8 @@ pub struct Row {
     pub event: Event,
     pub last: Wall,
     pub count: u64,
-    pub nodes: Few<Name>,
+    /// None unless the log names the node of each.
+    pub nodes: Option<Few<Name>>,
     pub apps: Few<AppId>,
     /// The wait that it ended, in milliseconds.
     pub waited: Option<(Wait, i64)>,
@@ -33,6 +34,7 @@ pub struct Row {
 
 pub struct Timeline {
     is_of_app: bool,
+    has_ended: bool,
     pub rows: Vec<Row>,
     /// Rows that were dropped from the middle.
     pub omitted: u64,
@@ -65,16 +67,22 @@ impl Row {
         (self.count, self.last) = (self.count + later.count, self.last.max(later.last));
         self.event.shape = self.event.shape.filter(|&shape| later.event.shape == Some(shape));
         (self.event.container, self.event.amount) = (None, self.event.amount.max(later.event.amount));
-        self.nodes.add(&later.nodes.first);
-        self.apps.add(&later.apps.first);
-        self.nodes.has_more |= later.nodes.has_more;
-        self.apps.has_more |= later.apps.has_more;
+        self.nodes = self.nodes.take().zip(later.nodes).map(|(nodes, more)| nodes.joined(&more));
+        self.apps = std::mem::take(&mut self.apps).joined(&later.apps);
     }
 }
 
 impl Timeline {
     pub fn new(is_of_app: bool) -> Self {
-        Self { is_of_app, rows: Vec::new(), omitted: 0, waiting: None, pause: 10 * SECOND, next_refold: COMFORTABLE }
+        Self {
+            is_of_app,
+            has_ended: false,
+            rows: Vec::new(),
+            omitted: 0,
+            waiting: None,
+            pause: 10 * SECOND,
+            next_refold: COMFORTABLE,
+        }
     }
 
     pub fn add(&mut self, event: &Event) {
@@ -84,23 +92,17 @@ impl Timeline {
             Kind::Allocated => is_for_am,
             Kind::AmAllocated => !self.is_of_app,
             Kind::AttemptStarted => event.amount == 1,
+            Kind::RmState if self.rows.is_empty() || self.has_ended => return,
             Kind::Released => event.detail.as_deref() == Some("KILLED by preemption"),
             _ => false,
         };
+        self.has_ended |= event.kind == Kind::Finished;
         let waited = if self.is_of_app { self.wait(event) } else { None };
         if is_told_otherwise {
             return;
         }
-        let mut row = Row {
-            event: event.clone(),
-            last: event.time,
-            count: 1,
-            nodes: Few::default(),
-            apps: Few::default(),
-            waited,
-        };
-        row.nodes.add(&event.node);
-        row.apps.add(&event.app);
+        let (nodes, apps) = (event.node.clone().map(Few::one), event.app.map(Few::one).unwrap_or_default());
+        let row = Row { event: event.clone(), last: event.time, count: 1, nodes, apps, waited };
         self.fold(row);
         if self.rows.len() > self.next_refold {
             self.refold();
@@ -122,6 +124,10 @@ impl Timeline {
             (Kind::AmAllocated, _) => Some(Wait::AmStart),
             (Kind::AmRegistered, _) => Some(Wait::FirstWorker),
             (Kind::Allocated, Some(Wait::FirstWorker)) | (Kind::AttemptEnded | Kind::Finished, _) => None,
+            (Kind::RmState, _) if event.state() != "ACTIVE" => {
+                self.waiting = None;
+                return None;
+            }
             _ => return None,
         };
         let (wait, since) = std::mem::replace(&mut self.waiting, next.map(|wait| (wait, event.time)))?;

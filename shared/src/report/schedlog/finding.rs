@@ -78,7 +78,7 @@ impl FloodRow {
             "{:.0}%, {} times: \"{}\".{ends}",
             self.share * 100.0,
             grouped(self.count),
-            shortened(&self.message, 44)
+            shortened(self.message.trim(), 44)
         )
     }
 }
@@ -123,11 +123,7 @@ impl FindingRow {
             line(&format!("And {} more, which -o json lists.", self.messages.len() - MOST_FLOODS));
         }
         line(self.advice);
-        let mut settings: Vec<_> = floods.iter().filter_map(|flood| flood.setting.as_deref()).collect();
-        // Of a logger's two levels, WARN is the one that ends both floods.
-        settings.sort_by(|a, b| b.cmp(a));
-        settings.dedup_by_key(|setting| setting.split('=').next());
-        settings.into_iter().for_each(|setting| screen.command(setting));
+        settings(&self.messages).iter().for_each(|setting| screen.command(setting));
         screen.blank();
     }
 
@@ -139,6 +135,25 @@ impl FindingRow {
         let (nodes, apps) = (self.nodes.join(","), self.applications.join(","));
         [*id, &severity, certainty, &count, first, last, &nodes, &apps, message].map(str::to_owned).to_vec()
     }
+}
+
+/// One for each logger. DEBUG from many loggers was switched on for their package, and ends there.
+fn settings(floods: &[FloodRow]) -> Vec<String> {
+    let all = floods.iter().filter_map(|flood| flood.setting.clone());
+    let (mut debug, mut others): (Vec<_>, Vec<_>) = all.partition(|setting| setting.ends_with("=INFO"));
+    debug.sort();
+    debug.dedup();
+    if let [first, _, .., last] = &debug[..] {
+        let shared: Vec<_> =
+            first.split('.').zip(last.split('.')).take_while(|(a, b)| a == b).map(|(a, _)| a).collect();
+        if shared.len() > ["log4j", "logger", "org"].len() {
+            debug = vec![format!("{}=INFO", shared.join("."))];
+        }
+    }
+    // Of a logger's two levels, the later line holds.
+    others.sort_by(|a, b| b.cmp(a));
+    others.dedup();
+    [debug, others].concat()
 }
 
 fn named<T: ToString>(before: &str, few: &Few<T>) -> String {

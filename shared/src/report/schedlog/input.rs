@@ -92,7 +92,7 @@ impl Input {
             (
                 "rate-limited",
                 totals.queue_skips > 0,
-                "Skips undercount: from 2.10.1 and 3.1.1 on, a parent queue logs at most one a second.".into(),
+                "Rate-limited lines undercount: from 2.10.1 and 3.1.1 on, a parent queue logs at most one skip a second.".into(),
             ),
             (
                 "no-retries",

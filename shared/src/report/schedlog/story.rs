@@ -90,7 +90,7 @@ impl Story {
                 detail: events::detail(&row.event),
                 container: row.event.container.map(|id| id.to_string()),
                 size: row.event.shape.map(size),
-                nodes: strings(&row.nodes),
+                nodes: row.nodes.as_ref().map(strings).unwrap_or_default(),
                 applications: strings(&row.apps),
                 waited: row.waited.map(Waited::new),
                 cells: (tone, [clock.brief(row.event.time), waited]),
@@ -124,7 +124,10 @@ impl Story {
 fn headline(timeline: &Timeline, selection: &Selection, totals: &Totals, waiting: Option<&Waited>) -> String {
     let events = || timeline.rows.iter().map(|row| &row.event);
     let last_of = |kind| events().rfind(|event| event.kind == kind);
-    let mut parts = vec![format!("got {}", many(totals.allocated, "container"))];
+    let mut parts = vec![format!(
+        "got {}",
+        if totals.allocated == 0 { "no container".into() } else { many(totals.allocated, "container") }
+    )];
     parts.extend((totals.preempted > 0).then(|| format!("lost {} to preemption", grouped(totals.preempted))));
     let Some(app) = selection.app.filter(|_| selection.node.is_none()) else {
         let outages = events().filter(|event| event.kind == Kind::NodeState && event.state() != "RUNNING").count();
@@ -149,7 +152,7 @@ fn headline(timeline: &Timeline, selection: &Selection, totals: &Totals, waiting
         |end: &Event| clause(" after ", last_of(Kind::Submitted).map(|start| length(end.time - start.time)));
     parts.push(match (last_of(Kind::Finished), waiting) {
         (Some(end), _) => format!("ended {}{}", end.state(), since_start(end)),
-        (None, Some(waiting)) => format!("has waited {} where the log ends", waiting.text),
+        (None, Some(waiting)) => format!("is still waiting where the log ends, by then {}", waiting.text),
         (None, None) => "has not ended where the log does".into(),
     });
     let owner = clause(" of ", events().find_map(|event| event.user.as_ref()));
@@ -158,7 +161,10 @@ fn headline(timeline: &Timeline, selection: &Selection, totals: &Totals, waiting
 
 fn text(row: &Row, selection: &Selection, clock: &Clock) -> String {
     let (event, count) = (&row.event, row.count);
-    let on = clause(" on ", one_or_count(&row.nodes, "node").filter(|_| selection.node.is_none()));
+    let on = clause(
+        " on ",
+        row.nodes.as_ref().filter(|_| selection.node.is_none()).and_then(|nodes| one_or_count(nodes, "node")),
+    );
     let whose = clause(" for ", one_or_count(&row.apps, "app").filter(|_| selection.app.is_none()));
     let shape = event.shape.map(|shape| format!(" ({})", size(shape))).unwrap_or_default();
     let (containers, reservations) = (many(count, "container"), many(count, "reservation"));
@@ -198,6 +204,7 @@ fn text(row: &Row, selection: &Selection, clock: &Clock) -> String {
         Kind::RemovedNode => format!("taken up {} though removed", many(count, "time")),
         Kind::FinishedApp => format!("still reserved{on} after the app's end, {}", many(count, "time")),
         Kind::NodeState => shortened(&detail.replacen(" with details", "", 1), 160),
+        Kind::RmState => format!("ResourceManager {detail}"),
         kind => events::name(kind).into(),
     };
     let last = clock.brief(row.last);

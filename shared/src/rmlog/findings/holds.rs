@@ -42,14 +42,20 @@ impl Holds {
             (Kind::Activated | Kind::AmAllocated | Kind::AttemptEnded | Kind::Finished, Some(app)) => {
                 self.waiting.remove(&app).into_iter().for_each(|since| end(since, event.time, false, found));
             }
+            // What still waits afterwards is logged anew, perhaps by the other ResourceManager.
+            (Kind::RmState, _) if event.state() != "ACTIVE" => self.end_all(event.time + -event.amount, false, found),
             _ => {}
         }
     }
 
-    pub fn finish(mut self, time: Wall, found: &mut Findings) {
+    fn end_all(&mut self, time: Wall, is_open: bool, found: &mut Findings) {
         let mut waiting: Vec<_> = self.waiting.drain().collect();
         waiting.sort_by_key(|(app, _)| *app);
-        waiting.into_iter().for_each(|(_, since)| end(since, time, true, found));
+        waiting.into_iter().for_each(|(_, since)| end(since, time, is_open, found));
+    }
+
+    pub fn finish(mut self, time: Wall, found: &mut Findings) {
+        self.end_all(time, true, found);
         for unnamed in self.unnamed.0 {
             if found.get(unnamed.id).is_none() {
                 found.0.push(unnamed);

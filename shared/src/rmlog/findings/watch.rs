@@ -10,8 +10,10 @@ use crate::rmlog::wall::{HOUR, MINUTE, SECOND, Wall};
 use crate::schedule::Severity;
 
 const LONG_RESERVATION: i64 = 5 * MINUTE;
-/// As many as that is at one heartbeat a second.
+/// Of one that still stands: as many as that is at one heartbeat a second.
 const MANY_RETRIES: u64 = 300;
+/// Of one that has ended. The scheduler's own threads retry a healthy one hundreds of times a second.
+const VERY_MANY_RETRIES: u64 = 1000;
 /// So many containers within so long.
 const STORM: (usize, i64) = (20, 5 * MINUTE);
 /// Out of service so often within so long.
@@ -44,6 +46,11 @@ impl Burst {
         let from = if is_burst { std::mem::replace(&mut self.counted, count) } else { self.latest.len() };
         self.latest.range(from..)
     }
+}
+
+fn is_stuck(reservation: &Event) -> bool {
+    let many = if reservation.kind == Kind::StillReserved { MANY_RETRIES } else { VERY_MANY_RETRIES };
+    reservation.amount >= LONG_RESERVATION || reservation.retries >= many
 }
 
 #[derive(Default)]
@@ -96,11 +103,11 @@ impl Watch {
                     finding.severity = Severity::Error;
                 }
             }
-            Kind::Unreserved | Kind::StillReserved
-                if event.amount >= LONG_RESERVATION || event.retries >= MANY_RETRIES =>
-            {
+            Kind::Unreserved | Kind::StillReserved if is_stuck(event) => {
                 let finding = found.add(FindingId::StuckReservation, time + -event.amount, event);
                 finding.count_open(event.kind == Kind::StillReserved);
+                // With neither a retry nor an end, the line that ends it may only be missing.
+                finding.certain &= event.kind == Kind::Unreserved || event.retries > 0;
                 if event.kind == Kind::StillReserved && event.amount >= LONG_RESERVATION {
                     finding.severity = Severity::Error;
                 }
