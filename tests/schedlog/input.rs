@@ -22,6 +22,11 @@ fn saved(directory: &TempDir, name: &str, bytes: impl AsRef<[u8]>) -> String {
     path.display().to_string()
 }
 
+/// A failed container's own line.
+fn is_quoted(line: &str) -> bool {
+    line.contains(" util.NativeCodeLoader: ") && !line.contains("org.apache")
+}
+
 /// What does not depend on how the text was stored.
 fn gist(report: &Value) -> Value {
     let totals = ["lines", "entries", "events", "allocated", "released"].map(|key| &report["totals"][key]);
@@ -87,7 +92,7 @@ fn the_way_a_log_was_saved_changes_nothing() {
 #[test]
 fn a_containers_quoted_output_belongs_to_the_entry_that_quotes_it() {
     let text = log(REAL_NODES);
-    let is_quoted = |line: &str| line.contains(" util.NativeCodeLoader: ") && !line.contains("org.apache");
+
     assert!(text.lines().filter(|line| is_quoted(line)).count() > 2);
     let elsewhere = |line: &str| if is_quoted(line) { line.replacen("2026-", "2031-", 1) } else { line.to_owned() };
     assert_eq!(gist(&report(text.split_inclusive('\n').map(elsewhere).collect::<String>())), gist(&report(&text)));
@@ -113,7 +118,7 @@ fn a_truncated_gzip_gives_what_was_read_and_a_warning() {
 
 #[test]
 fn other_files_are_told_for_what_they_are() {
-    let quoted = only(&log(REAL_NODES), |line| line.contains(" util.NativeCodeLoader: "));
+    let quoted = only(&log(REAL_NODES), is_quoted);
     let node_manager = quoted.replace("util.NativeCodeLoader", "org.apache.hadoop.yarn.server.nodemanager.NodeManager");
     for (bytes, looks) in [
         (&b""[..], "an empty file"),

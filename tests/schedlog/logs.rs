@@ -59,7 +59,8 @@ pub fn only(text: &str, keep: impl Fn(&str) -> bool) -> String {
 pub fn retimed(text: &str, mut change: impl FnMut(u64) -> u64) -> String {
     let mut first = None;
     let retime = |line: &str| {
-        let part = |range: std::ops::Range<usize>| line.get(range).filter(|_| line.starts_with("20"))?.parse::<u64>().ok();
+        let part =
+            |range: std::ops::Range<usize>| line.get(range).filter(|_| line.starts_with("20"))?.parse::<u64>().ok();
         let time = ((part(11..13)? * 60 + part(14..16)?) * 60 + part(17..19)?) * 1000 + part(20..23)?;
         let ms = change(time.saturating_sub(*first.get_or_insert(time)));
         let clock = format!("{:02}:{:02}:{:02},{:03}", ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000);

@@ -106,22 +106,18 @@ impl LocalLog {
     }
 }
 
-fn seeker(file: &File, path: &Path) -> Result<Seeker<impl Fn(u64, u64) -> Result<Vec<u8>>>> {
+fn seeker<'a>(file: &'a File, path: &'a Path) -> Result<Seeker<'a>> {
     let size = file.metadata().map_err(|cause| unreadable(path, &cause))?.len();
     let read = move |start: u64, length: u64| {
         let mut bytes = vec![0; length.min(size.saturating_sub(start)) as usize];
         file.read_exact_at(&mut bytes, start).map_err(|cause| unreadable(path, &cause))?;
         Ok(bytes)
     };
-    Ok(Seeker { size, read })
+    Ok(Seeker { size, read: Box::new(read) })
 }
 
 /// Files that were joined in another order than that of their times are read whole.
-fn range(
-    seeker: &Seeker<impl Fn(u64, u64) -> Result<Vec<u8>>>,
-    since: Option<Wall>,
-    until: Option<Wall>,
-) -> Result<Range<u64>> {
+fn range(seeker: &Seeker, since: Option<Wall>, until: Option<Wall>) -> Result<Range<u64>> {
     const PROBES: u64 = 64;
     let whole = 0..seeker.size;
     if (since, until) == (None, None) || seeker.size <= HEAD {

@@ -141,9 +141,9 @@ impl<'a> DaemonLog<'a> {
     }
 }
 
-fn seeker(source: &dyn Source, daemon: &Daemon, file: &str) -> Result<Seeker<impl Fn(u64, u64) -> Result<Vec<u8>>>> {
+fn seeker<'a>(source: &'a dyn Source, daemon: &'a Daemon, file: &'a str) -> Result<Seeker<'a>> {
     let size = source.read_log(daemon, file, Span::From { start: 0, length: 1 })?.size;
-    Ok(Seeker { size, read: move |start, length| read(source, daemon, file, start, length, size) })
+    Ok(Seeker { size, read: Box::new(move |start, length| read(source, daemon, file, start, length, size)) })
 }
 
 /// A log only grows, so one that is shorter than it was is another file under the same name.

@@ -11,13 +11,15 @@ const WINDOW: u64 = 16 << 10;
 const HEAD: u64 = 1 << 10;
 pub(super) const CHUNK: u64 = 4 << 20;
 
-pub struct Seeker<F> {
+/// From a start and a length to the bytes, or fewer where the file ends.
+type ReadAt<'a> = dyn Fn(u64, u64) -> Result<Vec<u8>> + 'a;
+
+pub struct Seeker<'a> {
     pub size: u64,
-    /// From a start and a length to the bytes, or fewer where the file ends.
-    pub read: F,
+    pub read: Box<ReadAt<'a>>,
 }
 
-impl<F: Fn(u64, u64) -> Result<Vec<u8>>> Seeker<F> {
+impl Seeker<'_> {
     /// The bytes of the entries from `since` to `until`, both included.
     pub fn between(&self, since: Option<Wall>, until: Option<Wall>) -> Result<Range<u64>> {
         let start = since.map_or(Ok(0), |since| self.first_at(0, since))?;

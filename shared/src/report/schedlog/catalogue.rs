@@ -1,8 +1,7 @@
 //! Each finding's ID, what it means and what to do about it.
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::report::catalogue::{self, Explanation};
-use crate::report::units::either;
 use crate::rmlog::FindingId;
 use crate::schedule::LimitId;
 
@@ -107,14 +106,7 @@ pub fn explanations() -> Vec<Explanation> {
 
 pub fn finding_named(name: &str) -> Result<FindingId> {
     let all = || ENTRIES.iter().map(|(finding, _)| *finding);
-    all().find(|&finding| id(finding) == name).ok_or_else(|| {
-        let is_near = |known: &&str| known.contains(name) || strsim::normalized_damerau_levenshtein(known, name) > 0.7;
-        let near: Vec<_> = all().map(id).filter(is_near).map(str::to_owned).collect();
-        let help = if near.is_empty() {
-            format!("the IDs are {}", all().map(id).collect::<Vec<_>>().join(", "))
-        } else {
-            format!("did you mean {}?", either(&near))
-        };
-        Error::new(format!("no finding of a log has the ID '{name}'")).help(help)
-    })
+    all()
+        .find(|&finding| id(finding) == name)
+        .ok_or_else(|| catalogue::no_such("no finding of a log", name, all().map(id)))
 }

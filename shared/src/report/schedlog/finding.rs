@@ -6,6 +6,7 @@ use super::catalogue;
 use super::words::{Clock, and, clause, grouped, length, listed, many, percent, share, shortened, size, strings};
 use crate::report::parts::json_word;
 use crate::report::screen::{Screen, Tone};
+use crate::report::units::certainty;
 use crate::rmlog::{Evidence, Few, Finding, FindingId, Level, Repeated, full_logger};
 use crate::schedule::Severity;
 
@@ -89,7 +90,7 @@ impl FindingRow {
         Self {
             id: catalogue::id(finding.id),
             severity: finding.severity,
-            certainty: if finding.certain { "certain" } else { "likely" },
+            certainty: certainty(finding.certain),
             count: finding.count,
             first: clock.exact(finding.first),
             last: clock.exact(finding.last),

@@ -14,6 +14,7 @@ use serde::Serialize;
 
 use super::SCHEMA;
 use super::parts::Assumption;
+use super::past::Unanswered;
 use crate::daemon_log::ZoneBasis;
 use crate::model::{AppId, Scheduler};
 use crate::rmlog::{Event, Load, Outcome, Selection, Summary, Totals, Wall, Weighed};
@@ -43,7 +44,7 @@ pub struct SchedlogReport {
     findings: Vec<FindingRow>,
     notes: Vec<Note>,
     assumptions: Vec<Assumption>,
-    errors: Vec<ErrorRow>,
+    errors: Vec<Unanswered>,
     #[serde(skip)]
     view: View,
 }
@@ -109,13 +110,6 @@ struct ChangeRow {
     wall: Wall,
 }
 
-#[derive(Serialize)]
-struct ErrorRow {
-    input: String,
-    message: String,
-    help: Option<String>,
-}
-
 impl SchedlogReport {
     pub fn new(mut outcome: Outcome, selection: &Selection, input: Input, is_check: bool) -> Self {
         let (span, clock) = (outcome.span, Clock::new(input.zone.clone(), outcome.span));
@@ -165,11 +159,7 @@ impl SchedlogReport {
                     Scheduler::Fifo => "fifo",
                 }),
             },
-            errors: input
-                .errors
-                .into_iter()
-                .map(|(input, error)| ErrorRow { input, message: error.message, help: error.help })
-                .collect(),
+            errors: Unanswered::all(&input.errors),
             view: View {
                 is_check,
                 selection: selection.clone(),
