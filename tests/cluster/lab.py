@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import get_args
 
 import demo
+import failures.record
 import proofs
 import recording
 import trials
 from client import Client
 from cluster import GROUPS, Cluster
 from failures import runs
-from failures.record import record as record_failures
 from real_cluster import Logs, RealCluster
 from releases import RELEASES
 from trials import Json
@@ -75,10 +75,15 @@ def live_fixes(options: argparse.Namespace) -> None:
 
 
 def live_failures(options: argparse.Namespace) -> None:
+    cases = []
     for scene, cluster, client, failure in runs.play(options.name, options.only):
         print(json.dumps(runs.describe(scene, cluster, client, failure) | {"conf": str(client.conf)}), flush=True)
         if not sys.stdin.readline():
             sys.exit("the test has gone away")
+        if options.record:
+            cases.append(failures.record.recorded(options.name, scene, cluster, client, failure))
+    if options.record:
+        failures.record.replace(options.name, cases)
 
 
 def record(options: argparse.Namespace) -> None:
@@ -134,12 +139,14 @@ def main() -> None:
 
     command = commands.add_parser("live-failures", help="serve failed jobs to tests/live_failures.rs in the same way")
     command.add_argument("name", choices=runs.RUNS)
-    command.add_argument("--only", default="", help="only the scenes whose function's name holds this")
+    choice = command.add_mutually_exclusive_group()
+    choice.add_argument("--only", default="", help="only the scenes whose function's name holds this")
+    choice.add_argument("--record", action="store_true", help="also record the run, as record-failures does")
     command.set_defaults(run=live_failures)
 
     command = commands.add_parser("record-failures", help="make the recorded failures and tests/texts anew")
     command.add_argument("names", nargs="*", metavar="RUN", help=f"of {', '.join(runs.RUNS)}")
-    command.set_defaults(run=lambda options: record_failures(options.names or list(runs.RUNS)))
+    command.set_defaults(run=lambda options: failures.record.record(options.names or list(runs.RUNS)))
 
     commands.add_parser("demo", help="make the recording behind --demo anew").set_defaults(run=record_demo)
     options = parser.parse_args()

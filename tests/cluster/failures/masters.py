@@ -64,7 +64,7 @@ def recovers_and_succeeds(_: RealCluster, client: Client) -> Failure:
 def never_registers(_: RealCluster, client: Client) -> Failure:
     app = client.submit("report", "echo report written")
     how = "A master exited 0 without ever calling the ResourceManager, which YARN counts as a failure."
-    return Failure(app, "unknown", how, also_ok=["app.never-registered"])
+    return Failure(app, "unknown", how)
 
 
 def newer_class_file(cluster: RealCluster, client: Client) -> Failure:

@@ -1,5 +1,6 @@
 """Keeps what the daemons say of each failure, by URL, and what the clients printed."""
 
+import fcntl
 import html
 import json
 import lzma
@@ -21,7 +22,6 @@ CASES = HERE.parent / "recordings/failures-more.jsonl.xz"
 TEXTS = HERE.parent / "texts"
 # The runs of which texts are kept: what their clients printed, and `yarn logs` where logs are aggregated.
 WITH_TEXTS = {"quick-history", "workers", "spark-nodes", "spark-history", "2.7-history"}
-NOT_OUTPUT = {"launch_container.sh", "directory.info"}
 LISTED_FILE = re.compile(r'(?:"fileName":"|Log Type: )([\w.-]+)')
 
 
@@ -92,7 +92,7 @@ class Recorder:
         self.text(f"{node.url}/logs/userlogs/{app}/{container}/")
         files = {"stdout", "stderr", *node.container_files(app).get(container, [])}
         files.update(name for listing in listings for name in LISTED_FILE.findall(listing.get("body", "")))
-        for file in sorted(files - NOT_OUTPUT):
+        for file in sorted(files - {"directory.info"}):
             self.text(f"{node.url}/logs/userlogs/{app}/{container}/{file}")
             for service in reversed(services):
                 self.text(f"{service}/containers/{container}/logs/{file}")
@@ -146,30 +146,36 @@ def save_texts(scene: str, cluster: RealCluster, client: Client, failure: Failur
             (TEXTS / f"{cause}--{program}-{cluster.release}-{scene}{ending}.txt").write_text(neutral(cluster, text))
 
 
-def record_run(name: str) -> list[str]:
-    lines = []
-    for scene, cluster, client, failure in runs.play(name):
-        recorder = Recorder(cluster, failure)
-        recorder.resource_manager(client)
-        for app in (failure.app, *failure.related):
-            recorder.application(client, app)
-        own = (reply["body"] for url, reply in recorder.replies.items() if failure.app.partition("_")[2] in url)
-        if not any(failure.quote in html.unescape(body) for body in own):
-            raise RuntimeError(f"{scene} did not fail as it was meant to: {client.app(failure.app)['diagnostics']}")
-        case = runs.describe(f"{name}/{scene}", cluster, client, failure)
-        lines.append(neutral(cluster, json.dumps(case | {"responses": recorder.replies})))
-        if name in WITH_TEXTS:
-            save_texts(scene, cluster, client, failure)
-        print(case["name"], file=sys.stderr)
-    return lines
+def recorded(run: str, scene: str, cluster: RealCluster, client: Client, failure: Failure) -> str:
+    recorder = Recorder(cluster, failure)
+    recorder.resource_manager(client)
+    for app in (failure.app, *failure.related):
+        recorder.application(client, app)
+    own = (reply["body"] for url, reply in recorder.replies.items() if failure.app.partition("_")[2] in url)
+    if not any(failure.quote in html.unescape(body) for body in own):
+        raise RuntimeError(f"{scene} did not fail as it was meant to: {client.app(failure.app)['diagnostics']}")
+    if run in WITH_TEXTS:
+        save_texts(scene, cluster, client, failure)
+    case = runs.describe(f"{run}/{scene}", cluster, client, failure)
+    return neutral(cluster, json.dumps(case | {"responses": recorder.replies}))
+
+
+def replace(run: str, fresh: list[str]) -> None:
+    """Keeps the cases of the other runs, which may be recording at the same time."""
+    with CASES.open("ab+") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        packed = CASES.read_bytes()
+        kept: dict[str, list[str]] = {name: [] for name in runs.RUNS}
+        for line in lzma.decompress(packed).decode().splitlines() if packed else []:
+            kept.get(json.loads(line)["name"].partition("/")[0], []).append(line)
+        packed = lzma.compress(
+            "".join(f"{line}\n" for lines in (kept | {run: fresh}).values() for line in lines).encode()
+        )
+        file.truncate(0)
+        file.write(packed)
 
 
 def record(names: list[str]) -> None:
-    """Replaces the cases of these runs, and keeps the others."""
-    for name in names:
-        fresh = record_run(name)
-        kept: dict[str, list[str]] = {run: [] for run in runs.RUNS}
-        for line in lzma.decompress(CASES.read_bytes()).decode().splitlines() if CASES.exists() else []:
-            kept.get(json.loads(line)["name"].partition("/")[0], []).append(line)
-        text = "".join(line + "\n" for lines in (kept | {name: fresh}).values() for line in lines)
-        CASES.write_bytes(lzma.compress(text.encode()))
+    for run in names:
+        replace(run, [recorded(run, *played) for played in runs.play(run)])
+        print(f"recorded {run}", file=sys.stderr)

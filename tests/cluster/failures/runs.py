@@ -84,7 +84,10 @@ def settle(cluster: RealCluster, client: Client, failure: Failure) -> None:
 def play(name: str, only: str = "") -> Iterator[tuple[str, RealCluster, Client, Failure]]:
     """Gives each scene's name and failure while the cluster stands."""
     run = RUNS[name]
-    with RealCluster(run.release, 2, run.logs, run.settings) as cluster:
+    # On a busy machine a live node may fall silent for a while.
+    seconds = 20 if surroundings.node_killed in run.scenes else 600
+    patience: Settings = {"yarn.nm.liveness-monitor.expiry-interval-ms": seconds * 1000}
+    with RealCluster(run.release, 2, run.logs, patience | run.settings) as cluster:
         client = Client(cluster, cluster.settings)
         for scene in (scene for scene in run.scenes if only in scene.__name__):
             failure = scene(cluster, client)
