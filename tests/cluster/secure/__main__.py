@@ -1,0 +1,50 @@
+"""python3 -m secure pair|fronts|acls RELEASE: the labs of tests/live_secure.rs. Each line of JSON awaits a line."""
+
+import json
+import signal
+import sys
+
+from cluster import Cluster, Config, Job, Settings, Size
+from hosts import Site
+from secure import acls, fronts
+from secure.keys import Authority
+from secure.pair import Pair
+
+
+def say(value: object) -> str:
+    print(json.dumps(value), flush=True)
+    return sys.stdin.readline()
+
+
+def serve_pair(release: str) -> None:
+    """Takes orders such as ["activate", "rm2"]."""
+    with Site(release) as site:
+        pair = Pair(site)
+        orders = {"ticket": pair.realm.ticket, "activate": pair.activate, "stand-by": pair.stand_by}
+        orders |= {"signal": pair.signal, "submit": pair.submit}
+        places = {"conf": str(pair.edge.conf), "ca": str(pair.authority.certificate), "rm1": pair.rms["rm1"].address}
+        line = say({"env": pair.env, **places})
+        while line:
+            order, *args = json.loads(line)
+            line = say(orders[order](*args))  # type: ignore[operator]
+
+
+def serve_fronts(release: str) -> None:
+    with Site(release) as site, Cluster(release) as cluster:
+        queues: Settings = {"root.queues": "default", "root.default.capacity": 100}
+        cluster.start(Config("capacity", capacity=queues))
+        cluster.add_nodes([Size(20480, 16)] * 3)
+        cluster.run(Job("bob", size=Size(8192), count=10), keeps_asking=True)
+        authority = Authority(site.folder)
+        knox, password = fronts.start_knox(site, authority, cluster.url, "bob")
+        router = fronts.start_router(site, cluster.url)
+        say({"rm": cluster.url, "knox": knox, "password": password, "ca": str(authority.certificate), "router": router})
+
+
+def serve_acls(release: str) -> None:
+    for trial in acls.trials(release):
+        say(trial)
+
+
+signal.signal(signal.SIGTERM, signal.default_int_handler)
+{"pair": serve_pair, "fronts": serve_fronts, "acls": serve_acls}[sys.argv[1]](sys.argv[2])
