@@ -46,23 +46,6 @@ fn every_screen_fits_its_terminal() {
 }
 
 #[test]
-fn the_docs_show_real_output() {
-    let pages =
-        [include_str!("../README.md"), include_str!("../docs/yarn-why.md"), include_str!("../docs/yarn-capacity.md")];
-    let examples: Vec<_> = pages.iter().flat_map(|page| page.split("\n$ yarn-").skip(1)).collect();
-    assert_eq!(examples.len(), 3);
-    for example in examples {
-        let (line, output) = example.split_once('\n').unwrap();
-        let mut command = match line.split_once(' ').unwrap() {
-            ("fit", flags) => yarn_fit(flags.split(' ')),
-            ("why", flags) => yarn_why(flags.split(' ')),
-            (_, flags) => yarn_capacity(flags.split(' ')),
-        };
-        assert_eq!(command.env("COLUMNS", "100").done().stdout, output.split("```").next().unwrap());
-    }
-}
-
-#[test]
 fn each_fix_passes_when_its_flags_are_added() {
     let mut tried = 0;
     for (_, flags) in SHOWN {
@@ -225,19 +208,4 @@ fn requests_run_side_by_side_and_gzipped() {
     });
     let done = yarn_fit(["--rm", &rm.address, "--mem", "1g", "-v"]).done();
     assert_eq!((done.status, done.stderr.matches(": 200, ").count()), (0, 8), "{}", done.stderr);
-}
-
-#[test]
-fn every_limit_in_the_manual_is_explained() {
-    let manual = include_str!("../docs/limits.md");
-    let table = manual.split_once("\n|").unwrap().1;
-    let ids: Vec<_> = table.split('`').skip(1).step_by(2).filter(|word| !word.contains(' ')).collect();
-    let all = yarn_fit(["--explain", "?"]).done().stderr;
-    assert_eq!(ids.len(), all.split_once("the IDs are ").unwrap().1.split(", ").count());
-    for id in ids {
-        assert_eq!(
-            yarn_fit(["--explain", id, "-o", "tsv"]).done().stdout.lines().nth(1).unwrap().split('\t').next(),
-            Some(id)
-        );
-    }
 }

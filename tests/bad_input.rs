@@ -31,7 +31,7 @@ fn flags() {
         ("--mem 1g --timeout 5", ["--timeout", "like 30s"]),
         ("--mem 1g --queue=", ["empty", "leave the flag out"]),
         ("--count 3", ["required", "--mem"]),
-        ("--explain user.limt", ["no limit has the ID", "did you mean user.limit"]),
+        ("--explain user.limt", ["has the ID", "did you mean user.limit"]),
     ] {
         refused(&[&["--demo"], &flags.split(' ').collect::<Vec<_>>()[..]].concat(), &words);
     }

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test binary uses a part")]
 
+pub mod failures;
 pub mod judge;
 pub mod lab;
 pub mod replay;
@@ -45,6 +46,12 @@ pub fn yarn_collect<S: AsRef<OsStr>>(args: impl IntoIterator<Item = S>) -> Comma
 
 pub fn yarn_schedlog<S: AsRef<OsStr>>(args: impl IntoIterator<Item = S>) -> Command {
     built(env!("CARGO_BIN_EXE_yarn-schedlog"), args)
+}
+
+/// `name` is what follows "yarn-".
+pub fn by_name<S: AsRef<OsStr>>(name: &str, args: impl IntoIterator<Item = S>) -> Command {
+    let folder = std::path::Path::new(env!("CARGO_BIN_EXE_yarn-fit")).parent().unwrap();
+    built(folder.join(format!("yarn-{name}")).to_str().unwrap(), args)
 }
 
 pub struct Done {

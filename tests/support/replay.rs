@@ -32,11 +32,11 @@ pub struct Counted {
 }
 
 pub fn recordings(release: &str) -> impl Iterator<Item = Recorded> + use<> {
-    lines(release).into_iter().filter(|line| !is_stuck(line)).map(|line| serde_json::from_str(&line).unwrap())
+    unpacked(release).into_iter().filter(|line| !is_stuck(line)).map(|line| serde_json::from_str(&line).unwrap())
 }
 
 pub fn stuck_recordings(release: &str) -> impl Iterator<Item = Recorded<Stuck>> + use<> {
-    lines(release).into_iter().filter(|line| is_stuck(line)).map(|line| serde_json::from_str(&line).unwrap())
+    unpacked(release).into_iter().filter(|line| is_stuck(line)).map(|line| serde_json::from_str(&line).unwrap())
 }
 
 fn is_stuck(line: &str) -> bool {
@@ -54,12 +54,12 @@ pub fn stuck_recording(name: &str) -> Recorded<Stuck> {
 
 fn named<Q: DeserializeOwned>(name: &str) -> Recorded<Q> {
     let start = format!(r#"{{"name": "{name}-0""#);
-    let lines = lines(name.split('-').next().unwrap());
+    let lines = unpacked(name.split('-').next().unwrap());
     serde_json::from_str(lines.iter().find(|line| line.starts_with(&start)).expect(name)).unwrap()
 }
 
-fn lines(release: &str) -> Vec<String> {
-    let packed = std::fs::read(format!("{}/tests/recordings/{release}.jsonl.xz", env!("CARGO_MANIFEST_DIR"))).unwrap();
+pub fn unpacked(name: &str) -> Vec<String> {
+    let packed = std::fs::read(format!("{}/tests/recordings/{name}.jsonl.xz", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let mut text = Vec::new();
     lzma_rs::xz_decompress(&mut &packed[..], &mut text).unwrap();
     String::from_utf8(text).unwrap().lines().map(str::to_owned).collect()
@@ -104,7 +104,11 @@ pub struct Mock {
 
 impl Mock {
     pub fn start(answer: impl Fn(Request) + Send + Sync + 'static) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        Self::start_on("127.0.0.1", answer)
+    }
+
+    pub fn start_on(host: &str, answer: impl Fn(Request) + Send + Sync + 'static) -> Self {
+        let listener = TcpListener::bind((host, 0)).unwrap();
         let address = listener.local_addr().unwrap().to_string();
         let (asked, answer, open) = (Arc::<Mutex<Vec<_>>>::default(), Arc::new(answer), Arc::new(()));
         let (log, owner) = (asked.clone(), Arc::downgrade(&open));

@@ -25,6 +25,9 @@ pub fn yarn_attempts(flags: &AttemptsFlags) -> ExitCode {
         let (report, status) = report(flags, console, source.as_ref())?;
         console.answer(&report)?;
         report.errors().iter().for_each(|error| console.error(error));
+        if status != Status::NoAnswer {
+            source.lacking().iter().for_each(|text| console.warn(text));
+        }
         Ok(status)
     })
 }
@@ -50,9 +53,8 @@ pub(super) fn report(flags: &AttemptsFlags, _: &Console, source: &dyn Source) ->
         let depth = if selected.is_none() || deep.contains(&run.id) { Depth::Logs } else { Depth::Diagnostics };
         trail.record(run, depth, selected.is_none(), flags.containers)
     });
-    // What --name matches is one job by the user's word, though its runs may carry dates in their names.
-    let job = flags.past.selection.name.as_deref().filter(|_| !flags.nodes);
-    let mut tries: Vec<_> = records.iter().flat_map(|record| record.tries(job, flags.nodes)).collect();
+    let mut tries: Vec<_> =
+        records.iter().flat_map(|record| record.tries(flags.past.selection.name.is_some(), flags.nodes)).collect();
     tries.sort_by_key(|one| one.app);
     let pattern = failure::pattern(&tries, flags.nodes);
     let nodes = flags.nodes.then(|| failure::node_records(&tries));

@@ -36,6 +36,9 @@ pub fn yarn_exit(flags: &ExitFlags) -> ExitCode {
         let (report, status) = answer(flags, console, &source)?;
         console.answer(&report)?;
         report.errors().iter().for_each(|error| console.error(error));
+        if let (Some(Ok(source)), true) = (opened.get(), status != Status::NoAnswer) {
+            source.lacking().iter().for_each(|text| console.warn(text));
+        }
         Ok(status)
     })
 }

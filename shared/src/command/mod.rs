@@ -42,7 +42,10 @@ impl Status {
 
 fn run(flags: &CommonFlags, answer: impl FnOnce(&Console) -> Result<Status> + std::panic::UnwindSafe) -> ExitCode {
     let console = Console::new(flags.display());
-    console.report_panics();
+    // The fuzzer has a hook of its own.
+    if !cfg!(fuzzing) {
+        console.report_panics();
+    }
     let outcome = std::panic::catch_unwind(|| match &flags.explain {
         Some(id) => console.answer(&report::explain(id)?).map(|()| Status::Fine),
         None => answer(&console),

@@ -18,7 +18,7 @@ pub struct Link {
 const WRAPPERS: [(&str, &str, &[&str]); 21] = [
     ("launcher", "[ExitStatus]: ", &[" ["]),
     ("launcher", "applicationExitDescription", &["\","]),
-    ("launcher", "FailedTaskCount ", &[]),
+    ("launcher", "[ApplicationCompletionReason]: ", &[". "]),
     ("launcher", "Failing Oozie Launcher", &[]),
     ("launcher", "FAILED: Execution Error", &[". "]),
     ("yarn", "AM Container for", &[" Failing", " For more", " due to", " Diagnostics"]),
@@ -55,7 +55,7 @@ pub fn chain(readings: &[Reading], clue: Option<&Clue>, exit: Option<i32>) -> Ve
     }
     let is_the_systems = |(layer, _): &(&str, &str)| ["yarn", "signal", "shell"].contains(layer);
     if let Some((number, (layer, meaning))) = exit
-        .filter(|&number| !(1..126).contains(&number))
+        .filter(|&number| ![-100, 255].contains(&number) && !(1..126).contains(&number))
         .and_then(|number| Some((number, exit_code::meanings(number).into_iter().find(is_the_systems)?)))
     {
         links.push(Link { layer, text: format!("exit code {number}: {meaning}") });
@@ -69,7 +69,8 @@ pub fn chain(readings: &[Reading], clue: Option<&Clue>, exit: Option<i32>) -> Ve
         .iter()
         .rposition(|exception| exception.position <= clue.position && clue.position - exception.position < 400);
     for (number, exception) in all.iter().enumerate().take(last.map_or(0, |last| last + 1)) {
-        let text = if Some(number) == last { exception.line(text) } else { exception.name.to_owned() };
+        let text =
+            if Some(number) == last { text.rest_of_line(exception.position, 200) } else { exception.name.to_owned() };
         thrown.retain(|earlier| earlier.text != exception.name);
         thrown.push(Link { layer: if exception.is_python { "python" } else { "java" }, text });
     }

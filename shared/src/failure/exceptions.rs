@@ -18,7 +18,7 @@ const CARRIERS: &[&str] = &[
 const AFTERMATH: &[&str] = &[
     "stopped SparkContext", "SparkContext was shut down", "SparkContext has been shutdown", "Spark context stopped while", "Filesystem closed", "Job failed", "Broken pipe", "Stream closed",
     "Connection reset", "Shutdown in progress", "Shutdown hooks cannot be modified", "Unable to connect to application", "Java gateway process", "Execution Error, return code",
-    "MetricsSystem", "SparkEnv.blockManager", "winutils", "HADOOP_HOME", "(Is a directory)", "Failed to send RPC", "Failed to run job", "application_",
+    "MetricsSystem", "SparkEnv.blockManager", "winutils", "HADOOP_HOME", "(Is a directory)", "Failed to send RPC", "Failed to run job", "File copy failed", "application_",
 ];
 /// Hadoop and the frameworks throw these for everything, so they blame the job only where its code is named.
 const BLAND: &[&str] = &[
@@ -32,6 +32,13 @@ const BLAND: &[&str] = &[
     "ExceptionInInitializerError",
 ];
 
+/// These need no traceback around them to be recognised.
+#[rustfmt::skip]
+const PYTHONS_OWN: &[&str] = &[
+    "KeyError", "ValueError", "TypeError", "AttributeError", "NameError", "IndexError", "ZeroDivisionError", "UnicodeDecodeError", "UnicodeEncodeError", "RecursionError",
+    "UnboundLocalError", "FileNotFoundError", "PicklingError", "RuntimeError",
+];
+
 #[derive(Clone, Debug)]
 pub struct Exception<'a> {
     pub position: usize,
@@ -42,14 +49,6 @@ pub struct Exception<'a> {
 impl Exception<'_> {
     fn simple_name(&self) -> &str {
         self.name.rsplit(['.', '$']).next().unwrap_or_default()
-    }
-
-    /// With its message, and without the frames that a flattened text runs on into.
-    pub fn line(&self, text: &Text) -> String {
-        let line = text.rest_of_line(self.position, 200);
-        let is_frame =
-            |(at, _): &(usize, &str)| line[at + 4..].split(' ').next().is_some_and(|word| word.contains('('));
-        line.match_indices(" at ").find(is_frame).map_or(line.clone(), |(at, _)| line[..at].to_owned())
     }
 }
 
@@ -65,10 +64,9 @@ pub fn find<'a>(text: &'a Text, scope: &Scope) -> Vec<Exception<'a>> {
             let is_java =
                 ["java", "org.", "com.", "scala.", "io.", "net.", "sun."].iter().any(|start| name.starts_with(start))
                     && name.contains('.');
-            let is_python = !is_java
-                && scope.opening == Opening::Traceback
-                && name != "Error"
-                && (word.ends_with(':') || word == name);
+            let is_in_traceback =
+                scope.opening == Opening::Traceback && name != "Error" && (word.ends_with(':') || word == name);
+            let is_python = !is_java && (is_in_traceback || (PYTHONS_OWN.contains(&name) && word.ends_with(':')));
             if is_python || name.contains('.') {
                 found.push(Exception { position: position + word.rfind(name).unwrap_or(0), name, is_python });
             }

@@ -2,7 +2,7 @@
 
 use super::text::Text;
 
-pub const PHRASES: [&str; 10] = [
+pub const PHRASES: [&str; 11] = [
     "exitCode",
     "ExitCode",
     "Exit code",
@@ -13,6 +13,7 @@ pub const PHRASES: [&str; 10] = [
     "ExitStatus",
     "exited with",
     "failed with code",
+    "nonzero status of",
 ];
 
 /// Whose exit it was, from the outside in.
@@ -48,6 +49,12 @@ fn exit_at(text: &Text, position: usize, phrase: &str) -> Option<Exit> {
         after.split([' ', ':', '=', '"', '\'', '[', ']']).filter(|word| !["", "is", "status", "code"].contains(word));
     let number =
         words.next()?.split([',', '.', ')', ';', '}', '\\']).next()?.parse().ok().filter(|number| *number != 0)?;
+    // MapReduce stops the container of every task that has ended, well or badly.
+    if [137, 143].contains(&number)
+        && text.slice(position.saturating_sub(220), position).contains("killed by the ApplicationMaster")
+    {
+        return None;
+    }
     let is_launchers =
         before.ends_with("application") || (before.ends_with('[') && before.contains("[ExitStatus]: LAUNCHER_"));
     let of = match phrase {

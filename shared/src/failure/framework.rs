@@ -25,7 +25,7 @@ pub enum Framework {
 #[rustfmt::skip]
 const TRACES: [(Framework, &[&str]); 6] = [
     (Framework::PaiRuntime, &["LAUNCHER_AM_DIAGNOSTICS_START", "PAI_RUNTIME_ERROR_START"]),
-    (Framework::Flink, &["org.apache.flink", "TaskManager"]),
+    (Framework::Flink, &["org.apache.flink", "TaskManager", "taskmanager.memory"]),
     (Framework::Tez, &["org.apache.tez", "Vertex failed", "TezSession"]),
     (Framework::Spark, &["org.apache.spark", "SparkContext", "spark.executor", "spark.yarn", "pyspark", "Final app status", "ExecutorLostFailure", "YarnAllocator", "User application exited", "killed by YARN", "Lost executor", ".sparkStaging"]),
     (Framework::Shell, &["distributedshell", "Application Failure: desired", "Diagnostics., total="]),

@@ -60,8 +60,13 @@ impl Section {
     }
 }
 
+/// Whether the NodeManager wrote this file before the container started.
+pub fn is_setup(file: &str) -> bool {
+    SETUP_FILES.contains(&file)
+}
+
 fn kind_of(file: &str) -> Kind {
-    if SETUP_FILES.contains(&file) { Kind::Setup } else { Kind::Log }
+    if is_setup(file) { Kind::Setup } else { Kind::Log }
 }
 
 /// Text in UTF-8 or UTF-16, gzipped or not.

@@ -24,7 +24,7 @@ mod weigh;
 pub use cause::{Blame, Cause, Retry};
 pub use chain::Link;
 pub use framework::Framework;
-pub use input::{read, read_log};
+pub use input::{is_setup, read, read_log};
 pub use leads::{failed_containers, failed_task, is_failure, named_containers};
 pub use pattern::{NodeRecord, Pattern, Shape, Try, node_records, pattern};
 pub use text::{Kind, Origin, Quote, Text};

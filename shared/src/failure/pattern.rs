@@ -143,8 +143,14 @@ fn many_jobs(tries: &[Try], jobs: &BTreeMap<&(String, String), Vec<&Try>>) -> Ve
     let by_failure = grouped(tries.iter().filter(|one| one.failed()), Try::failure);
     let successes = tries.iter().filter(|one| one.succeeded()).count();
     let hosts_of: BTreeMap<_, _> = by_failure.iter().map(|(failure, alike)| (failure, hosts(alike).len())).collect();
+    let all_failures: usize = by_failure.values().map(Vec::len).sum();
     let mut patterns = Vec::new();
     for (host, here) in grouped(tries, |one| &one.host) {
+        let failed_here = here.iter().filter(|one| one.failed()).count();
+        // On a cluster where much fails, some node has a few failures of its own by chance.
+        if (all_failures - failed_here) * here.len() * 2 > failed_here * (tries.len() - here.len()) {
+            continue;
+        }
         let is_only_here = |one: &Try| {
             let alike = &by_failure[&one.failure()];
             let job_fails_elsewhere =
@@ -152,7 +158,8 @@ fn many_jobs(tries: &[Try], jobs: &BTreeMap<&(String, String), Vec<&Try>>) -> Ve
             let is_shared = || alike.iter().any(|other| other.job != one.job);
             !job_fails_elsewhere
                 && (one.cause.seat == Seat::Node
-                    || (hosts_of[&one.failure()] == 1 && (one.cause.seat == Seat::Either || is_shared())))
+                    || (hosts_of[&one.failure()] == 1
+                        && (is_shared() || (one.cause.seat == Seat::Either && failed_here == all_failures))))
         };
         let failures: Vec<_> = here.iter().copied().filter(|one| one.failed() && is_only_here(one)).collect();
         let (distinct, successes_here) = (

@@ -9,11 +9,21 @@ use crate::model::ContainerId;
 pub struct Tip {
     pub text: String,
     pub numbers: Vec<(&'static str, i64)>,
+    /// It says all that the cause's general advice would.
+    pub stands_alone: bool,
 }
 
 impl Tip {
     pub fn text(text: String) -> Option<Self> {
-        Some(Self { text, numbers: Vec::new() })
+        Self::with(text, Vec::new())
+    }
+
+    pub fn with(text: String, numbers: Vec<(&'static str, i64)>) -> Option<Self> {
+        Some(Self { text, numbers, stands_alone: false })
+    }
+
+    pub fn alone(text: String, numbers: Vec<(&'static str, i64)>) -> Option<Self> {
+        Some(Self { text, numbers, stands_alone: true })
     }
 }
 
@@ -43,6 +53,10 @@ pub struct Scene<'a> {
     statement: &'a str,
     /// The statement up to the evidence.
     lead: &'a str,
+    /// The list of processes that follows a kill for memory.
+    dump: &'a str,
+    /// What Spark said of the task whose exception this is.
+    task: Option<&'a str>,
     container: Option<ContainerId>,
     role: Role,
     texts: &'a [&'a Text],
@@ -64,10 +78,16 @@ impl<'a> Scene<'a> {
         let says = |words: &[&str]| {
             words.iter().any(|words| lead.contains(words) || text.around(position, 300).contains(words))
         };
-        let is_worker =
-            says(&["Lost task", "Lost executor", "ExecutorLostFailure", "killed by YARN", "_m_0", "TaskManager"]);
+        // A Python worker's traceback is a statement of its own, behind the task's.
+        let opening = text.slice(scope.start.saturating_sub(300), scope.start);
+        let is_tasks = opening.ends_with("Exception: ") || opening.ends_with("stack trace below. ");
+        let told = if is_tasks { text.slice(0, position) } else { lead };
+        let task =
+            told.rsplit_once("Lost task ").map(|(_, task)| task).filter(|task| !task.contains("ExecutorLostFailure"));
+        let is_worker = is_tasks
+            || says(&["Lost task", "Lost executor", "ExecutorLostFailure", "killed by YARN", "_m_0", "TaskManager"]);
         let role = match container.map(|container| container.number) {
-            _ if says(&["_r_0", "ReduceTask", "task.reduce."]) || statement.contains("ReduceTask") => Role::Reducer,
+            _ if says(&["_r_0", ".ReduceTask", "task.reduce."]) || statement.contains(".ReduceTask") => Role::Reducer,
             _ if statement.contains("ExecutorLauncher") => Role::BareMaster,
             Some(2..) => Role::Worker,
             _ if is_worker => Role::Worker,
@@ -77,12 +97,24 @@ impl<'a> Scene<'a> {
         };
         let container =
             container.filter(|container| (container.number == 1) == matches!(role, Role::Master | Role::BareMaster));
-        Self { framework, statement, lead, container, role, texts }
+        let dump = text
+            .slice(position, position + 8000)
+            .split_once("Dump of the process-tree")
+            .filter(|(gap, _)| gap.len() < 400)
+            .map_or("", |(_, dump)| dump);
+        Self { framework, statement, lead, dump, task, container, role, texts }
     }
 
     /// The container that failed, where the evidence names it.
     pub fn container(&self) -> Option<ContainerId> {
         self.container
+    }
+
+    /// As in "(TID 3, worker4, executor 1)", or from Spark 3.1 "(TID 3) (worker4 executor 1)".
+    pub fn host_of_task(&self) -> Option<&'a str> {
+        let mut words =
+            self.task?.split_once("(TID ")?.1.split([' ', ',', '(', ')', ':']).filter(|word| !word.is_empty());
+        words.nth(1)
     }
 
     pub fn is_in_worker(&self) -> bool {
@@ -122,7 +154,7 @@ impl<'a> Scene<'a> {
             .iter()
             .filter(|_| self.is_in_worker())
             .filter_map(|text| Some(text.slice(of_executors(text)?, of_executors(text)? + 8000)));
-        let mut places = [self.statement]
+        let mut places = [self.statement, self.dump]
             .into_iter()
             .chain(self.texts.iter().filter(is_own_setup).map(|text| &*text.flat))
             .chain(executors);

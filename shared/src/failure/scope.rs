@@ -45,7 +45,7 @@ const MARKERS: [(Opening, &[&str]); 6] = [
         "User class threw exception", "Job aborted due to stage failure", "Exception in thread \"main\"", "Exception in thread \"Driver\"", "Diagnostic Messages for this Task",
         "Vertex failed, vertexName", "The program finished with the following exception", "Recovery is suppressed by", "Exception running child", "Error running child", "Failing Oozie Launcher",
     ]),
-    (Opening::Traceback, &["Traceback (most recent call last)"]),
+    (Opening::Traceback, &["Traceback (most recent call last)", PYTHON_FRAME]),
     (Opening::Task, &["Lost task ", "Exception in task ", "Status : FAILED", "Diagnostics report from", "switched from RUNNING to FAILED", "TaskAttempt 0 failed", " - exited : "]),
     (Opening::Container, &[
         "iagnostics:", "iagnostics=", "iagnostics =", "Container launch failed", "Container exited with", "Exception from container-launch", "Error launching appattempt",
@@ -53,6 +53,8 @@ const MARKERS: [(Opening, &[&str]); 6] = [
     ]),
     (Opening::Output, &["Last 4096 bytes of"]),
 ];
+/// It opens a traceback whose first line was not pasted.
+const PYTHON_FRAME: &str = ".py\", line ";
 const LEVELS: [(Standing, &[&str]); 2] = [
     (Standing::Aside, &["INFO", "WARN", "WARNING", "DEBUG", "TRACE"]),
     (Standing::Error, &["ERROR", "FATAL", "SEVERE"]),
@@ -91,6 +93,7 @@ pub fn scopes(text: &Text) -> Vec<Scope> {
         Kind::Log | Kind::Setup => (Opening::Output, Standing::Error),
     };
     let mut scopes = vec![Scope { start: 0, end: text.flat.len(), opening, standing }];
+    let mut client_saw_failure = false;
     let mut last_traceback: Option<usize> = None;
     for (start, end, opening) in openings(text) {
         let (last, before) = (scopes.len() - 1, text.slice(start.saturating_sub(60), start));
@@ -103,6 +106,13 @@ pub fn scopes(text: &Text) -> Vec<Scope> {
                 continue;
             }
             Opening::Entry(standing) => standing,
+            Opening::Traceback if current.opening == opening && text.flat[start..].starts_with(PYTHON_FRAME) => {
+                continue;
+            }
+            // A MapReduce client goes on to trip over the output that its failed job did not write.
+            Opening::Thrown if client_saw_failure && text.flat[start..].starts_with("Exception in thread") => {
+                Standing::Past
+            }
             Opening::Task | Opening::Container if current.standing == Standing::Final => continue,
             Opening::Container if current.opening == Opening::Task => continue,
             Opening::Traceback if before.ends_with("Exception: ") || before.ends_with("stack trace below. ") => {
@@ -125,6 +135,7 @@ pub fn scopes(text: &Text) -> Vec<Scope> {
             }
             last_traceback = Some(last + 1);
         }
+        client_saw_failure |= text.flat[start..].starts_with("failed with state FAILED");
         scopes[last].end = start;
         scopes.push(Scope { start, end: text.flat.len(), opening, standing });
     }

@@ -102,7 +102,24 @@ impl Text {
         let head = &rest[..rest.floor_char_boundary(most)];
         let (line, cut) = head.find(BREAKS).map_or((head, head.len() < rest.len()), |end| (&head[..end], false));
         let words = line.split_whitespace().collect::<Vec<_>>().join(" ");
-        if cut { format!("{}...", words.rsplit_once(' ').map_or(&*words, |(whole, _)| whole)) } else { words }
+        // In a flattened text the line runs on into the stack trace, or into YARN's pointer to its web page.
+        let is_frame = |(at, _): &(usize, &str)| {
+            words[at + 4..].split(' ').next().is_some_and(|word| {
+                word.contains(".java:")
+                    || word.contains(".scala:")
+                    || word.starts_with("org.")
+                    || word.starts_with("java.")
+            })
+        };
+        let frames = words.match_indices(" at ").find(is_frame).map(|(at, _)| at);
+        if let Some(end) = frames.into_iter().chain(words.find("For more detailed output")).min().filter(|&end| end > 0)
+        {
+            words[..end].trim_end().to_owned()
+        } else if cut {
+            format!("{}...", words.rsplit_once(' ').map_or(&*words, |(whole, _)| whole))
+        } else {
+            words
+        }
     }
 
     /// The line at `position`, or the part of a long one around it.
@@ -115,6 +132,7 @@ impl Text {
             None if at <= BEFORE => window.trim_start_matches(['>', ' ', '\t']).to_owned(),
             None => format!("...{}", window.split_once(' ').map_or(window, |(_, whole)| whole)),
         };
+        let lead = lead.rfind("Caused by: ").map_or(&*lead, |start| &lead[start..]);
         let passed = memchr::memchr_iter(b'\n', &self.lines.as_bytes()[..at]).count() as u64;
         Quote {
             text: lead.replace('\t', " ") + &self.rest_of_line(position, 260),

@@ -136,7 +136,14 @@ pub fn explain(texts: &[&Text], known: Known) -> Verdict {
     }
     let best = weigh::best(&clues);
     let exit = innermost_exit(&readings, best.as_ref());
-    let exit_code = exit.as_ref().map(|(number, _)| *number);
+    // The signal by which YARN enforces a limit is not its verdict, which some texts leave out.
+    let yarns_own = best
+        .iter()
+        .flat_map(|clue| clue.cause.codes)
+        .find(|code| code.number < 0 && code.strength == Some(Strength::Grave));
+    let exit_code = exit
+        .as_ref()
+        .map(|&(number, _)| yarns_own.filter(|_| [137, 143].contains(&number)).map_or(number, |code| code.number));
     let plain = Verdict {
         exit_code,
         framework,
@@ -147,12 +154,8 @@ pub fn explain(texts: &[&Text], known: Known) -> Verdict {
     let Some(best) = best else {
         let others = exit_code.filter(|&number| number != 1).map(candidates).unwrap_or_default();
         let left_without_a_word = texts.iter().any(|text| text.flat.contains("exited with exitCode: 0 "));
-        return Verdict {
-            left_without_a_word,
-            evidence: exit.into_iter().map(|(_, quote)| quote).collect(),
-            others,
-            ..plain
-        };
+        let evidence = exit.into_iter().map(|(_, quote)| quote).chain(last_words(&readings, known)).collect();
+        return Verdict { left_without_a_word, evidence, others, ..plain };
     };
 
     let text = readings[best.reading].text;
@@ -173,11 +176,14 @@ pub fn explain(texts: &[&Text], known: Known) -> Verdict {
     Verdict {
         cause: best.cause,
         certain: is_certain(&best, text, &rivals),
-        evidence: evidence(&readings, &best, &clues),
+        evidence: evidence(&readings, &best, &clues)
+            .into_iter()
+            .chain(last_words(&readings, known).filter(|_| matches!(best.rank(), Some(Rank::Wrapper | Rank::Hint))))
+            .collect(),
         tip: (best.cause.tailor)(&scene),
         others,
         container: scene.container(),
-        host: own_host,
+        host: own_host.or(scene.host_of_task().map(str::to_owned)),
         is_in_worker: scene.is_in_worker(),
         rank: best.rank(),
         ..plain
@@ -223,6 +229,21 @@ fn evidence(readings: &[Reading], best: &Clue, clues: &[Clue]) -> Vec<Quote> {
     quotes
 }
 
+/// Where no error is known, the last line that the container printed may be one.
+fn last_words(readings: &[Reading], known: Known) -> Option<Quote> {
+    let logs = || {
+        readings
+            .iter()
+            .map(|reading| reading.text)
+            .filter(|text| text.origin.kind == Kind::Log && !text.flat.is_empty())
+    };
+    let container = logs().filter(|text| text.origin.is_worker()).chain(logs()).next()?.origin.container;
+    let end_of =
+        |file: &str| logs().rfind(|text| text.origin.container == container && text.origin.name.contains(file));
+    let text = end_of("stderr").or_else(|| end_of("stdout")).filter(|_| known.logs_were_read)?;
+    Some(text.quote(text.flat.trim_end().rfind(' ').map_or(0, |gap| gap + 1)))
+}
+
 /// The statement of success, unless a failure is told after it or by YARN.
 fn success(readings: &[Reading], clues: &[Clue]) -> Option<Quote> {
     let stated = |(number, reading): (usize, &Reading)| {
@@ -254,7 +275,8 @@ fn innermost_exit(readings: &[Reading], best: Option<&Clue>) -> Option<(i32, Quo
     };
     // A master stops its other containers and outlives the ones it replaces; their codes are not the job's.
     let tells = |(reading, exit): &(&Reading, &exit_code::Exit)| {
-        is_the_causes(exit.number) || (reading.scope_at(exit.position).standing > Standing::Past && exit.number != -105)
+        let is_cleanup = exit.number == -105 || (exit.number == 143 && exit.of == Of::Container && best.is_some());
+        is_the_causes(exit.number) || (reading.scope_at(exit.position).standing > Standing::Past && !is_cleanup)
     };
     let (reading, exit) = all.filter(tells).rev().max_by_key(|(_, exit)| {
         let is_own = exit.of != Of::Launcher && is_the_causes(exit.number);

@@ -40,6 +40,8 @@ pub struct Clue {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     Wrapper,
+    /// Other threads may go on logging long after the one that failed.
+    OldTraceback,
     Hint,
     SymptomAside,
     RootAside,
@@ -68,6 +70,7 @@ impl Clue {
             (Is::Symptom, At::Error) => Rank::Symptom,
             (Is::Grave, At::Past) | (Is::Root, At::Aside) => Rank::RootAside,
             (Is::Symptom, At::Aside) => Rank::SymptomAside,
+            (Is::Generic | Is::Root, At::Past) if self.scope.opening == Opening::Traceback => Rank::OldTraceback,
             (Is::Generic, At::Aside) | (_, At::Past) => return None,
             (Is::Hint, _) => Rank::Hint,
             (Is::Wrapper, _) => Rank::Wrapper,
@@ -101,8 +104,8 @@ pub fn clues(readings: &[Reading], framework: Framework, logs_were_read: bool) -
         let is_generic = |cause: &Cause| *cause == PYTHON_EXCEPTION || *cause == APP_EXCEPTION;
         let claimed = phrases.iter().filter(|clue| clue.strength > Strength::Wrapper && !is_generic(clue.cause));
         let claimed: std::collections::BTreeSet<_> = claimed.map(|clue| clue.scope.start).collect();
-        let unclaimed =
-            reading.scopes.iter().filter(|scope| scope.standing >= Standing::Error && !claimed.contains(&scope.start));
+        let may_tell = |scope: &Scope| scope.standing >= Standing::Error || scope.opening == Opening::Traceback;
+        let unclaimed = reading.scopes.iter().filter(|scope| may_tell(scope) && !claimed.contains(&scope.start));
         for exception in unclaimed.filter_map(|scope| exceptions::culprit(reading.text, scope)) {
             let cause = if exception.is_python { &PYTHON_EXCEPTION } else { &APP_EXCEPTION };
             all.push(clue(cause, Strength::Generic, exception.position));

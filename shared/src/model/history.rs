@@ -52,6 +52,11 @@ impl Run {
             })
     }
 
+    /// Its name without the dates and counters that set the runs of one job apart.
+    pub fn family(&self) -> String {
+        self.name.replace(|letter: char| letter.is_ascii_digit(), "")
+    }
+
     pub fn millis(&self) -> Option<u64> {
         self.finished?.checked_sub(self.started?)
     }

@@ -194,7 +194,7 @@ pub fn no_such(none: &str, id: &str, known: impl Iterator<Item = &'static str>) 
     let is_near = |known: &&&str| known.contains(id) || strsim::normalized_damerau_levenshtein(known, id) > 0.7;
     let near: Vec<_> = known.iter().filter(is_near).map(|&known| known.to_owned()).collect();
     let help = if near.is_empty() {
-        format!("the IDs are {}", known.join(", "))
+        "--explain all lists the IDs".to_owned()
     } else {
         format!("did you mean {}?", units::either(&near))
     };

@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::catalogue::{self, Explanation};
 use super::exit::outlook;
 use super::parts::header;
-use super::screen::{Screen, Tone};
-use super::{Report, schedlog};
+use super::screen::{Column, Screen, Tone};
+use super::{Report, SCHEMA, schedlog};
 use crate::error::Result;
 use crate::failure::{Blame, Retry, causes};
 
@@ -41,23 +41,60 @@ pub fn explanations() -> Vec<Explanation> {
         .collect()
 }
 
-pub fn explain(id: &str) -> Result<Explained> {
-    let mut all = explanations();
-    let Some(position) = all.iter().position(|one| one.id == id) else {
-        return Err(catalogue::no_such("no limit, cause or finding", id, all.iter().map(|one| one.id)));
-    };
-    let as_a_cause = causes::all().find(|cause| cause.id == id).map(|cause| AsCause {
-        meaning: cause.meaning,
-        blame: cause.blame,
-        retry: cause.retry,
-        user_can: cause.user_can,
-        admin_can: cause.admin_can,
-        looks_like: cause.examples.first().copied().unwrap_or_default(),
-    });
-    Ok(Explained { first: all.swap_remove(position), as_a_cause })
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Explaining {
+    One(Explained),
+    All { schema: u32, entries: Vec<Explained> },
 }
 
-impl Report for Explained {
+/// `id` may be "all".
+pub fn explain(id: &str) -> Result<Explaining> {
+    let mut entries = explanations().into_iter().map(Explained::new);
+    if id == "all" {
+        return Ok(Explaining::All { schema: SCHEMA, entries: entries.collect() });
+    }
+    let unknown = || catalogue::no_such("no limit, cause or finding", id, explanations().iter().map(|one| one.id));
+    entries.find(|entry| entry.first.id == id).map(Explaining::One).ok_or_else(unknown)
+}
+
+impl Report for Explaining {
+    fn draw(&self, screen: &mut Screen) {
+        match self {
+            Self::One(entry) => entry.draw(screen),
+            Self::All { entries, .. } => {
+                let row = |entry: &Explained| {
+                    (Tone::Plain, vec![entry.first.id.to_owned(), entry.first.texts()[0].to_owned()])
+                };
+                screen.table(&[Column::word("ID"), Column::text("MEANING")], entries.iter().map(row).collect());
+            }
+        }
+    }
+
+    fn tsv(&self) -> Vec<Vec<String>> {
+        let entries = match self {
+            Self::One(entry) => std::slice::from_ref(entry),
+            Self::All { entries, .. } => entries,
+        };
+        let row =
+            |entry: &Explained| [entry.first.id].into_iter().chain(entry.first.texts()).map(str::to_owned).collect();
+        [header("id meaning user_can admin_can")].into_iter().chain(entries.iter().map(row)).collect()
+    }
+}
+
+impl Explained {
+    fn new(first: Explanation) -> Self {
+        let as_a_cause = causes::all().find(|cause| cause.id == first.id).map(|cause| AsCause {
+            meaning: cause.meaning,
+            blame: cause.blame,
+            retry: cause.retry,
+            user_can: cause.user_can,
+            admin_can: cause.admin_can,
+            looks_like: cause.examples.first().copied().unwrap_or_default(),
+        });
+        Self { first, as_a_cause }
+    }
+
     fn draw(&self, screen: &mut Screen) {
         let part = |screen: &mut Screen, [meaning, user_can, admin_can]: [&str; 3]| {
             screen.paragraph(Tone::Plain, meaning);
@@ -80,12 +117,5 @@ impl Report for Explained {
         for (number, line) in cause.looks_like.lines().enumerate() {
             screen.field(if number == 0 { "Looks like" } else { "" }, Tone::Strong, line.trim());
         }
-    }
-
-    fn tsv(&self) -> Vec<Vec<String>> {
-        vec![
-            header("id meaning user_can admin_can"),
-            [self.first.id].into_iter().chain(self.first.texts()).map(str::to_owned).collect(),
-        ]
     }
 }

@@ -62,7 +62,11 @@ impl Trail<'_> {
                 .map(|(id, host)| Container { host: Some(host), ..Container::new(id, None, None) })
                 .collect();
         }
-        let servers = if run.has_ended() && self.aggregates() { self.log_servers() } else { Vec::new() };
+        let servers = if run.has_ended() && (run.is_viewable || run.is_forgotten) && self.aggregates() {
+            self.log_servers()
+        } else {
+            Vec::new()
+        };
         servers
             .iter()
             .find_map(|server| logs::containers_on_server(self.source, server, run.id).ok())

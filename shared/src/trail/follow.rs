@@ -89,6 +89,9 @@ impl Trail<'_> {
             None => search.tell(Kind::Diagnostics, format!("the diagnostics of {}", run.id), &run.diagnostics),
         }
         let mut verdict = search.verdict();
+        if master.is_none() && !run.is_viewable && !run.is_forgotten && !verdict.is_settled() {
+            search.gaps.push(format!("Its logs {}.", self.closed(run)));
+        }
         if let Some((attempt, master)) = attempt.zip(master) {
             if depth == Depth::Logs && (!verdict.is_settled() || verdict.lacks_jvm_flags()) {
                 verdict = search.logs(attempt, master);
@@ -96,7 +99,7 @@ impl Trail<'_> {
             verdict = search.place(verdict, attempt, master);
         }
         let shortfalls = search.read.iter().flat_map(|(logs, _)| logs.shortfalls()).filter(|_| !verdict.has_root());
-        let gaps = search.gaps.iter().cloned().chain(shortfalls).collect();
+        let gaps = search.gaps.iter().cloned().chain(shortfalls).filter(|_| !verdict.certain).collect();
         Followed { verdict, gaps }
     }
 
@@ -242,6 +245,8 @@ impl Search<'_> {
         };
         let culprit = match verdict.container.filter(|id| *id != master.id && id.attempt == attempt.id) {
             Some(id) => Some(named(id).cloned().unwrap_or_else(|| Container::new(id, None, None))),
+            // A task failed, and the container that ran it did not.
+            None if verdict.is_in_worker && verdict.host.is_some() => return verdict,
             None if verdict.is_in_worker => self.suspects.first().cloned(),
             None => Some(master.clone()),
         };

@@ -27,7 +27,8 @@ impl Trail<'_> {
         names.sort();
         names.truncate(MOST_FILES);
         let tails = in_parallel(&names, |(_, name)| self.tail(run, container, &listing, name, most));
-        if let Some(Err(gap)) = tails.first().filter(|_| tails.iter().all(Result::is_err)) {
+        let mut logs = names.iter().zip(&tails).filter(|((_, name), _)| *name != LAUNCH_SCRIPT).map(|(_, tail)| tail);
+        if let Some(Err(gap)) = logs.clone().next().filter(|_| logs.all(Result::is_err)) {
             return Err(gap.clone());
         }
         let tails = names.into_iter().zip(tails).filter_map(|((_, name), tail)| Some((name.clone(), tail.ok()?)));
@@ -37,7 +38,7 @@ impl Trail<'_> {
 
 /// Lower is more likely to hold a cause. A program's last words are in stdout as often as in stderr.
 fn promise(name: &str) -> Option<u8> {
-    let is_useless = ["directory.info", "prelaunch.out"].contains(&name)
+    let is_useless = (failure::is_setup(name) && name != LAUNCH_SCRIPT)
         || [".hprof", ".gz", ".jfr", ".dot"].iter().any(|end| name.ends_with(end));
     let kinds = ["stdout", "stderr", ".out", ".err", "syslog", LAUNCH_SCRIPT, "hs_err", ".log"];
     let kind = kinds.iter().position(|kind| name.contains(kind)).unwrap_or(kinds.len()) as u8;

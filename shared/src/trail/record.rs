@@ -73,10 +73,10 @@ impl Trail<'_> {
 }
 
 impl Record {
-    /// The attempts that have ended on a known host. `job` replaces the application's name.
+    /// The attempts that have ended on a known host. `by_family` takes names that differ in digits for one job.
     /// `of_masters` counts a master that lived to report its job's failure as having run well.
-    pub fn tries(&self, job: Option<&str>, of_masters: bool) -> impl Iterator<Item = Try> {
-        let (run, job) = (&self.run, job.unwrap_or(&self.run.name).to_owned());
+    pub fn tries(&self, by_family: bool, of_masters: bool) -> impl Iterator<Item = Try> {
+        let (run, job) = (&self.run, if by_family { self.run.family() } else { self.run.name.clone() });
         self.attempts.iter().enumerate().filter_map(move |(place, (attempt, followed))| {
             let (is_last, verdict) = (place + 1 == self.attempts.len(), &followed.verdict);
             let masters = attempt.master.as_ref()?.host.clone();

@@ -41,6 +41,10 @@ impl Trail<'_> {
             let gap = || gap.cloned().unwrap_or_else(|| format!("The bundle has no logs of {id}."));
             return if files.is_empty() { Err(gap()) } else { Ok(Listing { files, home: Home::Bundle(own) }) };
         }
+        // JobHistory's REST routes check no ACL either.
+        if !run.is_viewable && !run.is_forgotten {
+            return Err(self.why_missing(run, container, &[Miss::Closed]));
+        }
         let mut misses = Vec::new();
         let is_aggregated = run.is_forgotten || run.aggregation.as_deref() == Some("SUCCEEDED");
         for on_servers in [is_aggregated, !is_aggregated] {
@@ -121,6 +125,16 @@ impl Trail<'_> {
             .collect()
     }
 
+    /// Follows "The logs".
+    pub(super) fn closed(&self, run: &Run) -> String {
+        let caller = self.source.caller().user;
+        if run.is_viewable {
+            format!("are closed by an ACL: the server may take {caller} for its anonymous user, usually dr.who")
+        } else {
+            format!("are closed to {caller} by the application's ACL; ask its owner {} or an admin", run.user)
+        }
+    }
+
     fn why_missing(&self, run: &Run, container: &Container, misses: &[Miss]) -> String {
         let silent = misses.iter().find_map(|miss| if let Miss::Silent(why) = miss { Some(why) } else { None });
         let aggregates =
@@ -136,18 +150,7 @@ impl Trail<'_> {
             .filter(|kept_for| age.is_some_and(|age| age > *kept_for));
         let by_hand = format!("yarn logs -applicationId {} | yarn-exit -", run.id);
         let why = match (self.node_of(container).filter(|node| node.has_left()), kept_for, silent) {
-            _ if misses.contains(&Miss::Closed) => {
-                let caller = self.source.caller().user;
-                match run.is_viewable {
-                    true => format!(
-                        "are closed: the server does not take this caller for {caller}, or the application's ACL lacks that user"
-                    ),
-                    false => format!(
-                        "are closed to {caller} by the application's ACL; ask its owner {} or an admin",
-                        run.user
-                    ),
-                }
-            }
+            _ if misses.contains(&Miss::Closed) => self.closed(run),
             (_, Some(kept_for), _) => {
                 format!("are gone: they are kept for {} ({retention})", humantime::format_duration(kept_for))
             }
@@ -155,7 +158,7 @@ impl Trail<'_> {
             (.., Some(why)) if aggregates => format!("could not be read ({why}); try: {by_hand}"),
             (.., Some(why)) => format!("could not be read ({why})"),
             _ if aggregates && ["RUNNING", "NOT_START"].contains(&run.aggregation.as_deref().unwrap_or_default()) => {
-                "are still being aggregated; try again in a moment".to_owned()
+                "are not aggregated yet and no longer on the node; try again in a moment, or else their aggregation failed".to_owned()
             }
             _ if aggregates => {
                 format!("have been aggregated, and no known log server has them; pass --log-server, or try: {by_hand}")

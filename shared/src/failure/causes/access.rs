@@ -49,7 +49,7 @@ pub const CAUSES: &[Cause] = &[
         tailor: |scene| {
             let time = |words| scene.name_after(words)?.parse::<i64>().ok();
             let late = time("current time is ")?.checked_sub(time(" found ")?)? / 1000;
-            Some(Tip { text: format!("By the node's clock the token had been expired for {late} seconds."), numbers: vec![("expired_seconds", late)] })
+            Tip::with(format!("By the node's clock the token had been expired for {late} seconds."), vec![("expired_seconds", late)])
         },
         examples: &["Unauthorized request to start container. \nThis token is expired. current time is 1798204000000 found 1798200600000"],
         ..USUAL

@@ -22,7 +22,7 @@ pub const PYTHON_EXCEPTION: Cause = Cause {
     user_can: "Mend the code or the data at the traceback's last frame.",
     signs: &[hint("python.PythonException"), hint("An exception was thrown from the Python worker"), hint("Traceback (most recent call last)").unless(WATCHERS), hint("SyntaxError: "), hint("IndentationError: ")],
     codes: &[may_exit(1), may_exit(13)],
-    tailor: |scene| Tip::text(format!("Start at {}.", scene.python_frame()?)),
+    tailor: |scene| Tip::alone(format!("Mend the code at {}, or the data that it met.", scene.python_frame()?), Vec::new()),
     examples: &["Traceback (most recent call last):\n  File \"/opt/jobs/parse.py\", line 5, in <module>\n    print(order, float(amount))\nValueError: could not convert string to float: 'N/A'"],
     ..USUAL
 };
@@ -35,7 +35,7 @@ pub const APP_EXCEPTION: Cause = Cause {
     user_can: "Mend what the innermost exception names.",
     signs: &[wrapper("User class threw exception").unless(&["SparkException", "SparkContext"]), hint("Hive Runtime Error while processing")],
     codes: &[code(15, Wrapper).of(Framework::Spark), may_exit(1)],
-    tailor: |scene| Tip::text(format!("Start at {}.", scene.own_java_frame()?)),
+    tailor: |scene| Tip::alone(format!("Mend the code at {}, or the data that it met.", scene.own_java_frame()?), Vec::new()),
     examples: &["ERROR ApplicationMaster: User class threw exception: java.lang.RuntimeException: bad row\n\tat com.example.Job.main(Job.java:9)\nCaused by: java.lang.NumberFormatException: For input string: \"N/A\""],
     ..USUAL
 };
@@ -95,7 +95,7 @@ pub const CAUSES: &[Cause] = &[
                 Framework::Flink => " to Flink's lib directory or the job's jar",
                 _ => " to the class path",
             };
-            Tip::text(format!("Add the jar that holds {class}{way}."))
+            Tip::alone(format!("Add the jar that holds {class}{way}."), Vec::new())
         },
         examples: &["Exception in thread \"main\" java.lang.NoClassDefFoundError: org/postgresql/Driver\nCaused by: java.lang.ClassNotFoundException: org.postgresql.Driver"],
         ..USUAL
@@ -120,7 +120,7 @@ pub const CAUSES: &[Cause] = &[
         headline: "the code and the node's Java are of different versions",
         meaning: "Either the classes were compiled for a newer Java than the node has, or an old library reaches into parts of the JDK that a new Java has closed.",
         seat: Seat::Either,
-        user_can: "Compile for the cluster's Java, or set JAVA_HOME for the job's containers. For a closed module, add the --add-opens that the message names.",
+        user_can: "Compile for the cluster's Java, or set JAVA_HOME for the job's containers. For a closed module, add --add-opens MODULE/PACKAGE=ALL-UNNAMED to the Java options.",
         signs: &[
             grave("UnsupportedClassVersionError"), grave("Unsupported major.minor version"), grave("compiled by a more recent version of the Java Runtime"),
             root("Unsupported class file major version"), root("InaccessibleObjectException"), root("module java.base does not"), root("Unrecognized option: --add-"),
@@ -130,7 +130,7 @@ pub const CAUSES: &[Cause] = &[
         narrows: &["java.library-conflict", "java.class-not-found", "config.invalid", "launch.main-class-not-found"],
         tailor: |scene| {
             // Class file 52 is Java 8.
-            let java = |words| Some(scene.name_after(words)?.split('.').next()?.parse::<i64>().ok()?.checked_sub(44)?);
+            let java = |words| scene.name_after(words)?.split('.').next()?.parse::<i64>().ok()?.checked_sub(44);
             let (built, runs) = (java("(class file version ").or(java("major.minor version "))?, java("file versions up to "));
             Tip::text(format!("The class needs Java {built}{}.", runs.map(|runs| format!(" and the node runs {runs}: compile with --release {runs}")).unwrap_or_default()))
         },
@@ -165,7 +165,7 @@ pub const CAUSES: &[Cause] = &[
         codes: &[may_exit(1), may_exit(13)],
         tailor: |scene| {
             let way = if scene.framework == Framework::Spark { " with --py-files, or in an environment with --archives" } else { " with the job" };
-            Tip::text(format!("Ship {}{way}.", scene.name_after("No module named ")?))
+            Tip::alone(format!("Ship {}{way}.", scene.name_after("No module named ")?.split('.').next()?), Vec::new())
         },
         examples: &["Traceback (most recent call last):\n    import featurelib\nModuleNotFoundError: No module named 'featurelib'"],
         ..USUAL
@@ -187,11 +187,16 @@ pub const CAUSES: &[Cause] = &[
             root("A master URL must be set"), root("Detected yarn cluster mode, but"), root("Detected yarn-cluster mode, but"), root("Size must be specified as bytes"), root("Time must be specified as seconds"),
             root("The value of spark.…must be"), root("requirement failed: initial executor number"), root("must not be less than spark.task.cpus"), root("cores per executor…has to be >="), root("INVALID_CONF_VALUE"),
             root("Invalid \"mapreduce."), root("Invalid configuration of tez jars"), root("tez.runtime.io.sort.mb…should be larger than"), root("Wrong FS: "), root("Does not contain a valid host:port authority"),
-            root("Can't get Master Kerberos principal"), root("Can't get Kerberos realm"), root("Invalid Spark URL"), root("Cannot assign requested address"), root("Can't assign requested address"),
+            root("Can't get Master Kerberos principal"), root("Can't get Kerberos realm"), root("Invalid Spark URL"), root("Cannot assign requested address"), root("Can't assign requested address"), root("(on a random free port)"),
             root("has different version…than that in driver"), root("PYTHON_VERSION_MISMATCH"), root("added multiple times to distributed cache").unless(&["WARN"]),
             hint("Cannot initialize Cluster. Please check your configuration"),
         ],
         codes: &[may_exit(1)],
+        tailor: |scene| Tip::text(match () {
+            () if scene.says("assign requested address") || scene.says("random free port") => "The address to listen on is not this host's; in Spark see spark.driver.bindAddress and SPARK_LOCAL_IP.",
+            () if scene.name_after("host:port authority: ")?.contains('_') => "A host name may not hold an underscore; if it is a node's, an admin must rename it.",
+            () => return None,
+        }.into()),
         examples: &["Unrecognized VM option 'UseConcMarkSweepGC'\nError: Could not create the Java Virtual Machine."],
         ..USUAL
     },
@@ -199,7 +204,7 @@ pub const CAUSES: &[Cause] = &[
         id: "spark.no-context",
         headline: "Spark's application master never got a SparkContext for YARN",
         meaning: "In cluster mode the program must create its context on YARN within spark.yarn.am.waitTime (13). It does not if the code sets a local master, does slow work first, or fails before that line.",
-        user_can: "Take any setMaster or .master(\"local\") out of the code, and create the session first. If neither applies, read the driver's stdout for an earlier error.",
+        user_can: "Read the driver's stdout and stderr for an earlier error. If there is none, take any setMaster or .master(\"local\") out of the code, and create the session first.",
         signs: &[root("User did not initialize spark context"), symptom("SparkContext did not initialize after waiting"), hint("Timed out waiting for SparkContext"), hint("Futures timed out after [100000 milliseconds]")],
         codes: &[code(13, Wrapper).of(Framework::Spark)],
         examples: &["ERROR ApplicationMaster: Uncaught exception: \njava.lang.IllegalStateException: User did not initialize spark context!"],

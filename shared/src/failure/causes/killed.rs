@@ -42,7 +42,7 @@ pub const CAUSES: &[Cause] = &[
             let seconds: i64 = scene.name_after("Timed out after ")?.parse().ok()?;
             let setting = if scene.framework == Framework::Tez { "tez.task.timeout-ms" } else { "mapreduce.task.timeout" };
             let text = format!("The limit was {seconds} seconds. To allow three times that, set {setting} to {}.", seconds.saturating_mul(3000));
-            Some(Tip { text, numbers: vec![("timeout_seconds", seconds)] })
+            Tip::with(text, vec![("timeout_seconds", seconds)])
         },
         examples: &["AttemptID:attempt_1798201811162_0002_m_000000_0 Timed out after 600 secs\nContainer killed by the ApplicationMaster.\nContainer killed on request. Exit code is 143"],
         ..USUAL
@@ -81,7 +81,7 @@ pub const CAUSES: &[Cause] = &[
         blame: Blame::None,
         seat: Seat::Elsewhere,
         user_can: "If the job failed, look for the container that ended before this one.",
-        signs: &[hint("Container killed by the ApplicationMaster"), hint("Container released by application")],
+        signs: &[hint("Container killed by the ApplicationMaster").unless(&["Error: ", "Exception"]), hint("Container released by application")],
         codes: &[code(-105, Hint), may_exit(143), may_exit(-100)],
         narrows: &["killed.sigterm", "node.lost", "memory.os-kill"],
         examples: &["Container killed by the ApplicationMaster.\nContainer killed on request. Exit code is 143"],

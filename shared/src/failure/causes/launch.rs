@@ -46,7 +46,7 @@ pub const CAUSES: &[Cause] = &[
         meaning: "The node could not read one of the job's files or make its own directories (-1000). Old usercache directories with the wrong owner do this after Kerberos is switched on.",
         blame: Blame::Operator,
         seat: Seat::Either,
-        user_can: "Make the job's files, and the directories above them, readable.",
+        user_can: "If the path is one of the job's files, make it and the directories above it readable. One of the node's own is for an admin.",
         admin_can: "Check the owner and mode of yarn.nodemanager.local-dirs and log-dirs, and clear usercache for that user.",
         signs: &[
             grave("Permission denied").near(LOCALIZING), grave("create directory…/usercache/…Permission denied"),
@@ -137,7 +137,8 @@ pub const CAUSES: &[Cause] = &[
         signs: &[grave("Could not find or load main class"), grave("Could not find the main class"), grave("找不到或无法加载主类"), root("Error: Failed to load class"), root("Failed to load main class"), root("Main method not found in class")],
         codes: &[may_exit(1), code(101, Hint).of(Framework::Spark)],
         narrows: &["java.class-not-found"],
-        tailor: |scene| Tip::text(match scene.name_after("load main class ")? {
+        tailor: |scene| Tip::text(match scene.name_after("load main class ").or(scene.name_after("加载主类 "))? {
+            name if name.contains(['=', '$', '%']) || name.starts_with('-') => format!("'{name}' is a piece of the Java options: join it to its flag, as in --add-opens=VALUE."),
             name if name.contains(".mapred") => "Set HADOOP_MAPRED_HOME in yarn.app.mapreduce.am.env, mapreduce.map.env and mapreduce.reduce.env.".into(),
             name if name.starts_with("org.apache.spark") => "Check that spark.yarn.jars or spark.yarn.archive holds all of Spark's jars, at the top level.".into(),
             name => format!("Check that {name} is a class in a jar that is shipped with the job."),
@@ -177,7 +178,8 @@ pub const CAUSES: &[Cause] = &[
         meaning: "MapReduce, Tez and Spark's external shuffle need a service inside each NodeManager.",
         blame: Blame::Operator,
         seat: Seat::Either,
-        user_can: "In Spark, set spark.shuffle.service.enabled to false. MapReduce cannot do without it.",
+        user_can: "Give an admin the service's name from the message.",
+        tailor: |scene| Tip::text(scene.says("spark_shuffle").then_some("To do without it, set spark.shuffle.service.enabled to false.")?.into()),
         admin_can: "Add the service to yarn.nodemanager.aux-services on every node, and restart the NodeManagers.",
         signs: &[grave("InvalidAuxServiceException"), grave("The auxService:…does not exist"), root("Invalid shuffle port number -1")],
         examples: &["InvalidAuxServiceException: The auxService:spark_shuffle does not exist"],

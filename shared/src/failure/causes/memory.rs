@@ -74,7 +74,7 @@ pub const CAUSES: &[Cause] = &[
         id: "memory.java-heap",
         headline: "a JVM ran out of heap",
         meaning: "The objects in use did not fit into -Xmx. On YARN a Spark executor then kills itself, so it shows as 143 or 52.",
-        user_can: "Give the JVM more heap and the container as much more, or process smaller pieces: more partitions, no collect of large results.",
+        user_can: "Give the JVM more heap and the container as much more, or process smaller pieces at a time.",
         signs: &[
             grave("Java heap space"),
             grave("Requested array size exceeds VM limit"),
@@ -118,7 +118,7 @@ pub const CAUSES: &[Cause] = &[
         headline: "a JVM reached its limit on direct buffers",
         meaning: "Network and file buffers live outside the heap, under -XX:MaxDirectMemorySize. Large shuffle blocks are the usual reason.",
         user_can: "Raise -XX:MaxDirectMemorySize and the container with it, or make shuffle blocks smaller with more partitions.",
-        signs: &[grave("Direct buffer memory"), grave("bytes of direct buffer memory"), grave("OutOfDirectMemoryError"), grave("byte(s) of direct memory"), grave("direct out-of-memory error")],
+        signs: &[grave("Direct buffer memory"), grave("bytes of direct buffer memory"), grave("OutOfDirectMemoryError"), grave("byte(s) of direct memory"), grave("direct out-of-memory error"), root("due to Netty OOM")],
         reads_jvm_flags: true,
         tailor: |scene| doubled(scene, "-XX:MaxDirectMemorySize=", "taskmanager.memory.task.off-heap.size"),
         examples: &["java.lang.OutOfMemoryError: Direct buffer memory", "java.lang.OutOfMemoryError: Cannot reserve 4194304 bytes of direct buffer memory (allocated: 1, limit: 2)"],
@@ -151,7 +151,7 @@ pub const CAUSES: &[Cause] = &[
             grave("insufficient memory for the Java Runtime Environment"),
             grave("Native memory allocation ("),
             grave("os::commit_memory("),
-            grave("Could not reserve enough space for"),
+            root("Could not reserve enough space for"),
             root("Cannot allocate memory"),
             root("OutOfMemoryError: Map failed"),
             root("std::bad_alloc"),
@@ -181,17 +181,23 @@ fn physical_limit(scene: &Scene) -> Option<Tip> {
             format!("The heap alone may grow to {heap} MB: lower -Xmx, or set {size} to {}", scene.value(roomier(heap)))
         }
         (Framework::Spark, _) => {
-            // Without the heap's size, Spark's default overhead is assumed.
-            let overhead = heap.map_or((limit / 11).max(384), |heap| limit - heap);
-            format!("Set {} to {}", scene.setting(Knob::Overhead)?, flag_size(overhead + wanted - limit))
+            let (setting, rounded) = (scene.setting(Knob::Overhead)?, |mb: i64| flag_size((mb + 127) / 128 * 128));
+            match heap {
+                Some(heap) => format!("Set {setting} to {}", rounded(wanted - heap)),
+                None => {
+                    format!("Raise {setting} by {} (unless set, it is a tenth of the heap)", rounded(wanted - limit))
+                }
+            }
         }
         _ => match scene.setting(Knob::Container) {
             Some(setting) => format!("Set {setting} to {}", scene.value(wanted)),
             None => format!("Ask for a container of {wanted} MB"),
         },
     };
-    let text = format!("It held {used} MB of {limit} MB when it was killed, and may need more. {change}.");
-    Some(Tip { text, numbers: vec![("used_mb", used), ("limit_mb", limit), ("suggested_mb", wanted)] })
+    let text = format!(
+        "It held {used} MB of {limit} MB when it was killed, and may need more. {change}, or hold less data at once."
+    );
+    Tip::alone(text, vec![("used_mb", used), ("limit_mb", limit), ("suggested_mb", wanted)])
 }
 
 fn virtual_limit(scene: &Scene) -> Option<Tip> {
@@ -211,7 +217,7 @@ fn virtual_limit(scene: &Scene) -> Option<Tip> {
         );
         numbers.extend([("used_mb", resident), ("limit_mb", size), ("suggested_mb", wanted)]);
     }
-    Some(Tip { text, numbers })
+    Some(Tip { stands_alone: numbers.len() > 2, text, numbers })
 }
 
 fn more_heap(scene: &Scene) -> Option<Tip> {
@@ -229,7 +235,7 @@ fn more_heap(scene: &Scene) -> Option<Tip> {
         _ => format!("Try -Xmx{wanted}m in a container of {} MB", roomier(wanted)),
     };
     let numbers = vec![("heap_mb", heap), ("suggested_heap_mb", wanted)];
-    Some(Tip { text: format!("The heap was {heap} MB. {change}."), numbers })
+    Tip::alone(format!("The heap was {heap} MB. {change}, or process smaller pieces at a time."), numbers)
 }
 
 /// Flink sets these JVM flags itself, from settings of its own.

@@ -111,7 +111,7 @@ pub const CAUSES: &[Cause] = &[
         signs: &[
             grave("ResourceHandlerChain.preStart() failed"), root("ResourceHandlerException"),
             root("leveldb.DBException"), root("NativeDB$DBException"), root("Unable to store application"), root("Unable to update store"),
-            root("Failed to create cgroup"), root("Can't open file…cgroup"), root("Unable to write to…cgroup"),
+            root("Failed to create cgroup"), root("Cannot create yarn cgroup"), root("Failed to bootstrap configured resource"), root("Failed to initialize container executor"), root("Not able to enforce cpu weights"), root("Can't open file…cgroup"), root("Unable to write to…cgroup"),
             root("Linux Container Executor reached unrecoverable exception"), root("container-executor binary should"),
             root("Can't get group information for"), root("Configuration file…container-executor.cfg not found"),
             root("NMNotYetReadyException"), root("Rejecting new containers as NodeManager"),
@@ -166,7 +166,7 @@ pub const CAUSES: &[Cause] = &[
         blame: Blame::Unknown,
         retry: Retry::Maybe,
         seat: Seat::Either,
-        user_can: "Check that the service is up and the address is right. 0.0.0.0 or localhost there means that the cluster's configuration was not loaded.",
+        user_can: "Check that the service is up and the address is right. 0.0.0.0 or localhost there means that the cluster's configuration was not loaded, or that a host's name resolves to loopback.",
         admin_can: "Check the firewall between the nodes and that address.",
         signs: &[
             symptom("Connection refused"), symptom("ConnectionRefused"), symptom("java.net.ConnectException"), symptom("NoRouteToHostException"),
@@ -183,6 +183,7 @@ pub const CAUSES: &[Cause] = &[
 const BINDS_AGAIN: &[&str] = &[
     "Attempting port",
     "AbstractLifeCycle: FAILED",
+    "on a random free port",
     "Cannot assign requested address",
     "Can't assign requested address",
 ];

@@ -129,7 +129,7 @@ pub const CAUSES: &[Cause] = &[
                 Some(asked) => format!("It asked for {asked} MB; the most is {limit} MB."),
                 None => format!("The most is {limit} MB, for heap and overhead together."),
             };
-            Some(Tip { text, numbers: [("limit_mb", limit)].into_iter().chain(asked.map(|asked| ("requested_mb", asked))).collect() })
+            Tip::with(text, [("limit_mb", limit)].into_iter().chain(asked.map(|asked| ("requested_mb", asked))).collect())
         },
         examples: &["Invalid resource request, requested memory < 0, or requested memory > max configured, requestedMemory=9216, maxMemory=8192"],
         ..REFUSAL

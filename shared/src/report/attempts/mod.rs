@@ -112,17 +112,15 @@ impl AttemptsReport {
     ) -> Self {
         let now = now.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
         let applications: Vec<_> = records.iter().map(|record| Application::new(record, now)).collect();
-        let is_one_job = selection.as_ref().map_or_else(
-            || records.iter().all(|record| record.run.name == records[0].run.name),
-            |picked| picked.name.is_some(),
-        );
+        let is_one_job = records.iter().all(|record| record.run.family() == records[0].run.family());
+        let was_refused = records.iter().any(|record| record.refusal.is_some());
         let failures = applications.iter().flat_map(|app| &app.attempts).filter(|row| row.cause != NONE.id).count();
         Self {
             schema: SCHEMA,
             pattern: pattern.map(|pattern| if pattern.bad_node().is_some() { "bad-node" } else { "bad-job" }),
             certainty: pattern.map(|pattern| certainty(pattern.certain)),
             node: pattern.and_then(Pattern::bad_node).map(str::to_owned),
-            evidence: pattern.map_or_else(|| too_thin(failures).to_owned(), evidence),
+            evidence: pattern.map_or_else(|| too_thin(failures, was_refused).to_owned(), evidence),
             changes: Changes::find(records).filter(|_| is_one_job && nodes.is_none()),
             applications,
             nodes,
@@ -140,8 +138,9 @@ impl AttemptsReport {
     }
 }
 
-fn too_thin(failures: usize) -> &'static str {
+fn too_thin(failures: usize, was_refused: bool) -> &'static str {
     match failures {
+        0 if was_refused => "No attempt failed, but an application was turned away before it had one.",
         0 => "No attempt failed.",
         1 => "One failure is too few to tell the job from the node.",
         _ => "The failures follow neither the job nor one node clearly enough to tell.",

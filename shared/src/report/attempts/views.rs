@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::{Application, AttemptsReport, Changes, ContainerRow, Row};
-use crate::failure::NodeRecord;
 use crate::failure::causes::NONE;
+use crate::failure::{NodeRecord, is_setup};
 use crate::report::Report;
 use crate::report::parts::header;
 use crate::report::screen::{Column, Screen, Tone};
@@ -305,13 +305,13 @@ fn draw_containers(screen: &mut Screen, attempt: u32, containers: &[ContainerRow
         let files: Vec<_> = container
             .files
             .iter()
-            .filter(|file| file.bytes > 0)
+            .filter(|file| !is_setup(&file.name))
             .map(|file| format!("{} ({} B)", file.name, file.bytes))
             .collect();
         let listed = container
             .gap
             .clone()
-            .unwrap_or_else(|| if files.is_empty() { "Its files are empty.".into() } else { files.join(", ") });
+            .unwrap_or_else(|| if files.is_empty() { "It wrote no log.".into() } else { files.join(", ") });
         [&listed].into_iter().chain(&container.logs).for_each(|text| screen.labelled(" ", Tone::Plain, text));
     }
 }

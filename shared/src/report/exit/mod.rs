@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use super::SCHEMA;
 use super::past::{Selected, Unanswered, timestamp};
 use crate::error::Error;
-use crate::failure::causes::{NONE, UNKNOWN};
+use crate::failure::causes::{EXIT_NONZERO, NONE, UNKNOWN};
 use crate::failure::{Blame, Cause, Framework, Link, Quote, Retry, Verdict};
 use crate::model::AppId;
 use crate::trail::Story;
@@ -177,8 +177,9 @@ impl Explained {
             }
         };
         let tip = verdict.tip.as_ref().map(|tip| tip.text.as_str());
-        let user_can: Vec<_> =
-            tip.into_iter().chain(by_silence(verdict)).chain([cause.user_can]).filter(|_| *cause != NONE).collect();
+        let general =
+            (*cause != NONE && verdict.tip.as_ref().is_none_or(|tip| !tip.stands_alone)).then_some(cause.user_can);
+        let user_can: Vec<_> = tip.into_iter().chain(without_cause(subject, &gaps).or(general)).collect();
         let admin_can =
             Some(cause.admin_can).filter(|text| !text.is_empty()).map(|text| format!("For an admin: {text}"));
         Self {
@@ -206,10 +207,21 @@ impl Explained {
     }
 }
 
-fn by_silence(verdict: &Verdict) -> Option<&'static str> {
-    verdict.left_without_a_word.then_some(
-        "Its master exited with 0 and never told the ResourceManager that it was done, which YARN counts as a failure.",
-    )
+/// Where to look next, when the usual "read its logs" has been done or cannot be.
+fn without_cause(subject: &Subject, gaps: &[String]) -> Option<&'static str> {
+    let (verdict, was_followed) = (subject.verdict(), matches!(subject, Subject::App(_)));
+    match verdict.cause {
+        _ if verdict.left_without_a_word => Some(
+            "Check that the master's command runs the real master in the foreground, and read its log for why it stopped early.",
+        ),
+        cause if *cause != UNKNOWN && *cause != EXIT_NONZERO || !was_followed => None,
+        _ if gaps.is_empty() => Some(
+            "Its logs hold no error that this catalogue knows. Start from their last lines, and have the program say why it exits.",
+        ),
+        _ => Some(
+            "The cause is most likely in what could not be read. If that is gone, run the job again and ask soon after.",
+        ),
+    }
 }
 
 impl Fields {
@@ -237,6 +249,9 @@ fn summary(subject: &Subject) -> String {
     let (verdict, cause) = (subject.verdict(), subject.verdict().cause);
     let likely = if verdict.certain { "" } else { ", most likely" };
     let failed = |who: &str, ended: &str| match *cause == UNKNOWN {
+        true if verdict.left_without_a_word => format!(
+            "{who} {ended}: its master exited with 0 without signing off at the ResourceManager, and nothing says why."
+        ),
         true => format!("{who} {ended}, and what could be read does not say why."),
         false => format!("{who} {ended}{likely} because {}.", cause.headline),
     };
@@ -255,7 +270,9 @@ fn summary(subject: &Subject) -> String {
             let name = if name == "-" { "this text" } else { name };
             match cause {
                 _ if *cause == NONE => format!("The job in {name} succeeded."),
-                _ if *cause == UNKNOWN => format!("Nothing in {name} says why a job failed."),
+                _ if *cause == UNKNOWN && !verdict.left_without_a_word => {
+                    format!("Nothing in {name} says why a job failed.")
+                }
                 _ if cause.is_waiting => {
                     format!("The job in {name} has not started{likely} because {}.", cause.headline)
                 }

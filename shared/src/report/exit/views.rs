@@ -175,7 +175,8 @@ impl Explained {
         let fields = &self.fields;
         let place = match (&fields.container, &fields.node) {
             (Some(container), Some(node)) => Some(format!("{container} on {node}")),
-            (container, node) => container.clone().or(node.clone()),
+            (None, Some(node)) => Some(format!("a task on {node}")),
+            (container, None) => container.clone(),
         };
         let attempt = fields
             .attempt
@@ -184,7 +185,7 @@ impl Explained {
         let exit = self.exit_code.filter(|_| !self.shown.is_code).map(|code| format!("exit code {code}"));
         let whereabouts: Vec<_> = [place, attempt, exit].into_iter().flatten().collect();
         if !whereabouts.is_empty() {
-            screen.field("Where", Tone::Strong, &whereabouts.join(", "));
+            screen.field("Failed first", Tone::Strong, &whereabouts.join(", "));
         }
         for (number, quote) in self.evidence.iter().enumerate() {
             screen.field(if number == 0 { "Evidence" } else { "" }, Tone::Strong, &quote.text);
