@@ -14,7 +14,7 @@ fn demo(flags: &str) -> Command {
     yarn_why(["--demo"].into_iter().chain(flags.split_whitespace()))
 }
 
-/// The ID of the demo's application with this number: 1 was killed, 2 is starved, 3 has all, 6 waits.
+/// The ID of the demo's application with this number: 6 was killed, 7 is starved, 8 has all, 11 waits.
 fn id(number: u64) -> String {
     let waiting = demo("").json()["applications"][0]["id"].take();
     format!("{}_{number:04}", waiting.as_str().unwrap().rsplit_once('_').unwrap().0)
@@ -26,15 +26,15 @@ fn names(report: &Value) -> Vec<&str> {
 
 #[test]
 fn screens() {
-    let traced = format!("{} --activities", id(2));
+    let traced = format!("{} --activities", id(7));
     for (name, flags) in
-        [("own", ""), ("grouped", "--all"), ("traced", &traced), ("finished", &id(1)), ("content", &id(3))]
+        [("own", ""), ("grouped", "--all"), ("traced", &traced), ("finished", &id(6)), ("content", &id(8))]
     {
         let screen = demo(flags).env("COLUMNS", "80").done().stdout;
         assert!(screen.lines().all(|line| line.chars().count() <= 80), "{screen}");
         insta::assert_snapshot!(name, steady(&screen));
     }
-    insta::assert_snapshot!("json", steady(&format!("{:#}", demo(&id(2)).json())));
+    insta::assert_snapshot!("json", steady(&format!("{:#}", demo(&id(7)).json())));
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn selection() {
 
 #[test]
 fn ids_in_any_form_are_answered_once_and_in_order() {
-    let (waiting, starved) = (id(6), id(2));
+    let (waiting, starved) = (id(11), id(7));
     let container = format!("{}_01_000004", starved.replace("application", "container_e03"));
     let report = demo(&format!(
         "http://rm.invalid:8088/proxy/{waiting}/jobs {container} {}",
@@ -94,7 +94,7 @@ fn ids_in_any_form_are_answered_once_and_in_order() {
 
 #[test]
 fn a_bad_id_does_not_lose_the_others() {
-    let report = demo(&format!("junk {} application_1_0001 {} {}", id(6), id(0), id(99))).json();
+    let report = demo(&format!("junk {} application_1_0001 {} {}", id(11), id(0), id(99))).json();
     assert_eq!(names(&report), ["explore-clicks"]);
     let messages: Vec<_> =
         report["errors"].as_array().unwrap().iter().map(|error| error["message"].as_str().unwrap()).collect();

@@ -7,9 +7,10 @@ from random_clusters import DOMINANT
 
 RELEASE = "3.4.2"
 USER = "alice"
+WORKER = Size(65536, 32)
 
 
-def start(cluster: Cluster, pause: float = 0) -> None:
+def config() -> Config:
     site: Settings = {
         "yarn.scheduler.maximum-allocation-mb": 49152,
         "yarn.scheduler.maximum-allocation-vcores": 16,
@@ -33,8 +34,16 @@ def start(cluster: Cluster, pause: float = 0) -> None:
         "root.accessible-node-labels.gpu.capacity": 100, "root.ml.accessible-node-labels.gpu.capacity": 100,
         **{f"root.{queue}.accessible-node-labels": " " for queue in ("default", "teams", "legacy")},
     }  # fmt: skip
-    cluster.start(Config("capacity", site, capacity))
-    workers = cluster.add_nodes([Size(65536, 32)] * 7)
+    return Config("capacity", site, capacity)
+
+
+def start(cluster: Cluster) -> None:
+    cluster.start(config())
+    fill(cluster)
+
+
+def fill(cluster: Cluster, pause: float = 0) -> None:
+    workers = cluster.add_nodes([WORKER] * 7)
     cluster.make_unhealthy(workers[-1])
     cluster.add_label("gpu", True, cluster.add_nodes([Size(131072, 64, 4)] * 2))
     cluster.run(Job("bob", "etl", count=0, name="orders-compact"))

@@ -2,23 +2,22 @@
 """Stock Hadoop from Maven Central, with simulated or real nodes. See README.md in this folder."""
 
 import argparse
-import gzip
 import json
 import lzma
 import select
 import signal
 import sys
-import time
 from pathlib import Path
 from typing import get_args
 
 import demo
+import demo_bundle
 import failures.record
 import proofs
 import recording
 import trials
 from client import Client
-from cluster import GROUPS, Cluster
+from cluster import Cluster
 from failures import runs
 from real_cluster import Logs, RealCluster
 from releases import RELEASES
@@ -101,13 +100,7 @@ def record(options: argparse.Namespace) -> None:
 
 
 def record_demo(_: argparse.Namespace) -> None:
-    with Cluster(demo.RELEASE) as cluster:
-        demo.start(cluster, pause=14)
-        apps = [app["id"] for app in json.loads(cluster.get("/ws/v1/cluster/apps")["body"])["apps"]["app"]]
-        replies = recording.replies(cluster) | recording.about_apps(cluster, apps) | recording.activities(cluster, apps)
-        look = {"taken_ms": int(time.time() * 1000), "user": demo.USER, "groups": GROUPS}
-        look |= {"replies": replies, "files": recording.files(cluster)}
-    (PROJECT / "shared/src/source/bundle/demo.json.gz").write_bytes(gzip.compress(json.dumps(look).encode(), mtime=0))
+    demo_bundle.record(PROJECT)
 
 
 def main() -> None:
@@ -148,7 +141,7 @@ def main() -> None:
     command.add_argument("names", nargs="*", metavar="RUN", help=f"of {', '.join(runs.RUNS)}")
     command.set_defaults(run=lambda options: failures.record.record(options.names or list(runs.RUNS)))
 
-    commands.add_parser("demo", help="make the recording behind --demo anew").set_defaults(run=record_demo)
+    commands.add_parser("demo", help="make the bundle behind --demo anew").set_defaults(run=record_demo)
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the daemons are stopped too
     options.run(options)

@@ -13,7 +13,7 @@ mod why;
 
 pub use attempts::AttemptsFlags;
 pub use capacity::CapacityFlags;
-pub use collect::CollectFlags;
+pub use collect::{Action, AppFlags, CollectFlags};
 pub use common::CommonFlags;
 pub use exit::ExitFlags;
 pub use fit::FitFlags;

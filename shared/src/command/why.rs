@@ -1,9 +1,9 @@
 //! `yarn-why`.
 
-use std::io::{BufRead, IsTerminal};
 use std::process::ExitCode;
 
-use super::{Status, look, queue_named, require_apps, run};
+use super::look::inferred;
+use super::{Status, ids, look, queue_named, require_apps, run};
 use crate::cli::WhyFlags;
 use crate::error::{Error, Result};
 use crate::model::{AppId, Scheduler, Snapshot};
@@ -20,72 +20,63 @@ pub fn yarn_why(flags: &WhyFlags) -> ExitCode {
     run(&flags.common, |console| {
         let mut errors = Vec::new();
         let ids = given_ids(flags, &mut errors)?;
-        if let (Some([]), Some((_, first))) = (ids.as_deref(), errors.first())
-            && errors.len() == 1
-        {
-            return Err(first.clone());
-        }
-        let (source, mut snapshot) = look(&flags.common, console, &[])?;
-        require_apps(&snapshot)?;
-        let position =
-            |snapshot: &Snapshot, id: AppId| snapshot.cluster.apps.iter().position(|app| app.id == id && !app.unseen);
-        let (positions, selection) = match &ids {
-            Some(ids) => (ids.iter().filter_map(|&id| position(&snapshot, id)).collect(), None),
-            None => select(flags, &snapshot).map(|(positions, selection)| (positions, Some(selection)))?,
-        };
-        let mut explained = explain(flags, console, source.as_ref(), &mut snapshot, &positions);
-
-        let absent: Vec<_> = ids.iter().flatten().copied().filter(|&id| position(&snapshot, id).is_none()).collect();
-        for (id, outcome) in absent.iter().zip(rest::absent_app(source.as_ref(), &snapshot, &absent)) {
-            match outcome {
-                Ok(outcome) => explained.push(Explained::Absent(outcome)),
-                Err(error) => errors.push((id.to_string(), error)),
-            }
-        }
-        let id_of = |explained: &Explained| match explained {
-            Explained::Unfinished { diagnosis, .. } => snapshot.cluster.apps[diagnosis.app].id,
-            Explained::Absent(outcome) => outcome.id,
-        };
-        explained.sort_by_cached_key(|one| ids.iter().flatten().position(|&id| id == id_of(one)));
-
-        console.answer(&WhyReport::new(&snapshot, &explained, &errors, selection))?;
+        ids::unless_only_error(ids.as_ref().is_none_or(|ids| !ids.is_empty()), &errors)?;
+        let (source, snapshot) = look(&flags.common, console, &[])?;
+        let (report, status) = answer(flags, console, source.as_ref(), snapshot, ids, &mut errors)?;
+        console.answer(&report)?;
         errors.iter().for_each(|(_, error)| console.error(error));
-        let is_held = |one: &Explained| match one {
-            Explained::Unfinished { diagnosis, .. } => !diagnosis.blockers.is_empty(),
-            Explained::Absent(outcome) => outcome.is_stalled(),
-        };
-        Ok(if errors.is_empty() { Status::found_if(explained.iter().any(is_held)) } else { Status::NoAnswer })
+        source.lacking().iter().filter(|_| errors.is_empty()).for_each(|text| console.warn(text));
+        Ok(status)
     })
+}
+
+pub(super) fn report(flags: &WhyFlags, console: &Console, source: &dyn Source) -> Result<(WhyReport, Status)> {
+    let mut errors = Vec::new();
+    let ids = given_ids(flags, &mut errors)?;
+    answer(flags, console, source, inferred(&flags.common, rest::look(source, &[])?), ids, &mut errors)
+}
+
+fn answer(
+    flags: &WhyFlags,
+    console: &Console,
+    source: &dyn Source,
+    mut snapshot: Snapshot,
+    ids: Option<Vec<AppId>>,
+    errors: &mut Vec<(String, Error)>,
+) -> Result<(WhyReport, Status)> {
+    require_apps(&snapshot)?;
+    let position =
+        |snapshot: &Snapshot, id: AppId| snapshot.cluster.apps.iter().position(|app| app.id == id && !app.unseen);
+    let (positions, selection) = match &ids {
+        Some(ids) => (ids.iter().filter_map(|&id| position(&snapshot, id)).collect(), None),
+        None => select(flags, &snapshot).map(|(positions, selection)| (positions, Some(selection)))?,
+    };
+    let mut explained = explain(flags, console, source, &mut snapshot, &positions);
+
+    let absent: Vec<_> = ids.iter().flatten().copied().filter(|&id| position(&snapshot, id).is_none()).collect();
+    for (id, outcome) in absent.iter().zip(rest::absent_app(source, &snapshot, &absent)) {
+        match outcome {
+            Ok(outcome) => explained.push(Explained::Absent(outcome)),
+            Err(error) => errors.push((id.to_string(), error)),
+        }
+    }
+    let id_of = |explained: &Explained| match explained {
+        Explained::Unfinished { diagnosis, .. } => snapshot.cluster.apps[diagnosis.app].id,
+        Explained::Absent(outcome) => outcome.id,
+    };
+    explained.sort_by_cached_key(|one| ids.iter().flatten().position(|&id| id == id_of(one)));
+
+    let is_held = |one: &Explained| match one {
+        Explained::Unfinished { diagnosis, .. } => !diagnosis.blockers.is_empty(),
+        Explained::Absent(outcome) => outcome.is_stalled(),
+    };
+    let status = if errors.is_empty() { Status::found_if(explained.iter().any(is_held)) } else { Status::NoAnswer };
+    Ok((WhyReport::new(&snapshot, &explained, errors, selection), status))
 }
 
 /// None when the applications are to be selected. An argument without an ID goes to `errors`.
 fn given_ids(flags: &WhyFlags, errors: &mut Vec<(String, Error)>) -> Result<Option<Vec<AppId>>> {
-    let mut ids = Vec::new();
-    for text in &flags.given {
-        let before = ids.len();
-        ids.extend(AppId::find_all(text));
-        if ids.len() == before {
-            let help = "an ID looks like application_1798203825652_0042; to select, use --queue, --name or --all, and to read IDs from a text, --ids";
-            errors.push((text.clone(), Error::new(format!("'{text}' holds no application ID")).help(help)));
-        }
-    }
-    if flags.ids {
-        let stdin = std::io::stdin().lock();
-        if stdin.is_terminal() {
-            return Err(Error::new("--ids reads standard input, which is the terminal")
-                .help("pipe a text into it, or give the IDs as arguments"));
-        }
-        for line in stdin.split(b'\n') {
-            let line = line.map_err(|cause| {
-                Error::new(format!("cannot read standard input: {cause}")).help("check what is piped in")
-            })?;
-            // Dropping the zero bytes makes UTF-16 readable too, as an ID is plain ASCII.
-            ids.extend(AppId::find_all(&String::from_utf8_lossy(&line).replace('\0', "")));
-        }
-    }
-    let mut seen = std::collections::BTreeSet::new();
-    ids.retain(|&id| seen.insert(id));
-    Ok((flags.ids || !flags.given.is_empty()).then_some(ids))
+    Ok(Some(ids::given(&flags.given, flags.ids, errors)?).filter(|_| flags.ids || !flags.given.is_empty()))
 }
 
 /// The short applications that the flags pick, and that choice in words.

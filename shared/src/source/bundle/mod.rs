@@ -1,83 +1,67 @@
-//! A look at a cluster that was taken earlier. `tests/cluster/lab.py demo` makes the built-in one.
+//! A look at a cluster that `yarn-collect` took earlier. docs/bundle.md describes the format.
 
-use std::collections::BTreeMap;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+mod archive;
+mod entries;
+pub mod key;
+mod manifest;
+mod replay;
 
-use serde::Deserialize;
+use std::borrow::Cow;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
 
-use super::{Daemon, Element, LocalFile, Options, Part, Properties, Request, Source, Span};
+use super::{Options, Source};
 use crate::error::{Error, Result};
-use crate::model::Caller;
+use archive::{Archive, explain};
+use entries::Flaw;
 
-const DEMO: &[u8] = include_bytes!("demo.json.gz");
+pub use entries::{LARGEST_FILE, LARGEST_TOTAL, MOST_FILES};
+pub use manifest::*;
+pub use replay::Bundle;
 
-#[derive(Deserialize)]
-pub struct Recording {
-    taken_ms: u64,
-    user: String,
-    groups: BTreeMap<String, Vec<String>>,
-    replies: BTreeMap<String, String>,
-    files: BTreeMap<String, String>,
-}
+/// `tests/cluster/lab.py demo` makes it.
+const DEMO: &[u8] = include_bytes!("demo.tar.gz");
 
-impl Recording {
-    pub fn demo(user: Option<&str>) -> Result<Self> {
-        let damaged = |cause| {
-            Error::new(format!("the built-in demo is damaged: {cause}"))
-                .help("build the program again from a clean checkout")
-        };
-        let text =
-            std::io::read_to_string(flate2::read::GzDecoder::new(DEMO)).map_err(|cause| damaged(cause.to_string()))?;
-        let recording: Self = serde_json::from_str(&text).map_err(|cause| damaged(cause.to_string()))?;
-        Ok(Self { user: user.map_or(recording.user, str::to_owned), ..recording })
+/// The content of a bundle's items, by path.
+pub trait Files: Send + Sync {
+    fn read(&self, path: &str, range: Range<u64>) -> Result<Vec<u8>>;
+    /// Says that these are read next, for a store that gets them cheaper together.
+    fn expect(&self, _paths: &[&str]) -> Result<()> {
+        Ok(())
     }
-}
-
-impl Source for Recording {
-    fn origin(&self) -> String {
-        "the demo cluster".into()
-    }
-
-    fn describe(&self, request: &Request) -> String {
-        format!("the recorded reply '{}'", key(request))
-    }
-
-    fn ask(&self, request: &Request) -> Result<Vec<u8>> {
-        let reply = self
-            .replies
-            .get(&key(request))
-            .ok_or_else(|| Error::absent(format!("{} is missing", self.describe(request))))?;
-        Ok(reply.clone().into_bytes())
-    }
-
-    fn read_log(&self, _: &Daemon, file: &str, _: Span) -> Result<Part> {
-        Err(Error::absent(format!("the recording has no log {file}")))
-    }
-
-    fn caller(&self) -> Caller {
-        Caller { user: self.user.clone(), groups: self.groups.get(&self.user).cloned(), groups_from_cluster: true }
-    }
-
-    fn now(&self) -> SystemTime {
-        UNIX_EPOCH + Duration::from_millis(self.taken_ms)
-    }
-
-    fn pause(&self, _: Duration) {}
-
-    fn site(&self) -> Properties {
-        Properties::default()
-    }
-
-    fn local_file(&self, name: &str) -> Result<LocalFile> {
-        let Some(text) = self.files.get(name) else { return Ok(LocalFile::Absent) };
-        Ok(LocalFile::Xml { path: name.to_owned(), root: Element::parse(text.as_bytes(), name)? })
-    }
-}
-
-fn key(request: &Request) -> String {
-    request.key().unwrap_or_default()
 }
 
 pub fn open(options: &Options) -> Result<Box<dyn Source>> {
-    Ok(Box::new(Recording::demo(options.user.as_deref())?))
+    let bundle = match options.from.as_deref().filter(|_| !options.demo) {
+        Some(path) => read(path)?,
+        None => demo()?,
+    };
+    Ok(Box::new(bundle.asked_by(options.user.as_deref())))
+}
+
+pub fn demo() -> Result<Bundle> {
+    Ok(unpack("the built-in demo", Cow::Borrowed(DEMO))?.called("the demo cluster"))
+}
+
+pub fn read(path: &Path) -> Result<Bundle> {
+    let name = path.display().to_string();
+    if path.is_dir() {
+        return Err(explain(&name, Flaw::Foreign("it is a directory".into())));
+    }
+    let unreadable = |cause: std::io::Error| {
+        Error::new(format!("cannot read {name}: {cause}")).help("give the .tar.gz file that yarn-collect wrote")
+    };
+    let (mut file, mut packed) = (std::fs::File::open(path).map_err(unreadable)?, Vec::new());
+    // What starts as neither gzip nor tar is not read to its end, which it may not have.
+    file.by_ref().take(512).read_to_end(&mut packed).map_err(unreadable)?;
+    if packed.starts_with(&[0x1f, 0x8b]) || packed.get(257..262) == Some(b"ustar") {
+        file.take(LARGEST_TOTAL).read_to_end(&mut packed).map_err(unreadable)?;
+    }
+    unpack(&name, Cow::Owned(packed))
+}
+
+fn unpack(name: &str, packed: Cow<'static, [u8]>) -> Result<Bundle> {
+    let (archive, manifest) = Archive::open(name, packed)?;
+    Bundle::new(manifest, std::sync::Arc::new(archive)).map_err(|error| explain(name, Flaw::Damaged(error.message)))
 }

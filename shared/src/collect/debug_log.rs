@@ -1,0 +1,120 @@
+//! The scheduler's DEBUG log for a while.
+
+use std::time::Duration;
+
+use super::daemons::store_log;
+use super::undo::Restore;
+use super::{Session, locked};
+use crate::daemon_log::{Cut, DaemonLog, Piece};
+use crate::error::{Error, Result};
+use crate::model::Scheduler;
+use crate::source::bundle::{Item, key};
+use crate::source::{Daemon, DaemonRequest, Request, Source, Span};
+
+const LOGGER: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler";
+const LEVELS: [&str; 8] = ["ALL", "TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL", "OFF"];
+/// The dump's timer starts a little after the reply.
+const MARGIN: Duration = Duration::from_secs(1);
+
+pub fn collect(session: &Session, length: Duration, scheduler: Option<Scheduler>) -> Result<()> {
+    let source = session.source;
+    source.renew();
+    let request = Request::Daemon(DaemonRequest::DumpSchedulerLog(length.as_secs_f64().ceil() as u64));
+    let sought = match source.ask(&request) {
+        Ok(_) => read_dump(session, length, scheduler),
+        // Only where there is no dump: a refusal is not to be got around.
+        Err(error) if error.refused.as_ref().is_some_and(|refused| [404, 405].contains(&refused.status)) => {
+            by_level(session, length)
+        }
+        Err(error) => {
+            let is_busy = error.refused.as_ref().is_some_and(|refused| refused.text.contains("already dumping"));
+            let error = if is_busy { Error::new("another dump of the scheduler's log is under way") } else { error };
+            return Ok(session.stage.note(Item::new(key::DEBUG_LOG, source.describe(&request)).missed(&error)));
+        }
+    };
+    store_log(session, key::DEBUG_LOG.to_owned(), &Daemon::ResourceManager, sought)
+}
+
+fn wait(session: &Session, length: Duration) {
+    session.wait(length, |waited| session.watcher.advance(waited.as_millis() as u64, length.as_millis() as u64));
+}
+
+/// The ResourceManager ends this dump by itself, so there is nothing to undo.
+fn read_dump<'a>(
+    session: &Session<'a>,
+    length: Duration,
+    scheduler: Option<Scheduler>,
+) -> Result<(Cut, DaemonLog<'a>)> {
+    wait(session, length + MARGIN);
+    let whole = |kind: &str| {
+        let file = format!("yarn-{kind}scheduler-debug.log");
+        let end = session.source.read_log(&Daemon::ResourceManager, &file, Span::Last(1))?.size;
+        let log = DaemonLog::named(session.source, &Daemon::ResourceManager, &file)?;
+        Ok((Cut { pieces: vec![Piece { file, start: 0, end }], ..Cut::default() }, log))
+    };
+    match scheduler {
+        Some(Scheduler::Capacity) => whole("capacity-"),
+        Some(Scheduler::Fair) => whole("fair-"),
+        Some(Scheduler::Fifo) => whole(""),
+        None => whole("capacity-").or_else(|_: Error| whole("fair-")),
+    }
+}
+
+fn by_level<'a>(session: &Session<'a>, length: Duration) -> Result<(Cut, DaemonLog<'a>)> {
+    let source = session.source;
+    // The level is not touched unless the log can be read, and it is put back where it was raised, whoever is active then.
+    let (log, daemon) = (DaemonLog::open(source, &Daemon::ResourceManager)?, Daemon::Other(source.origin()));
+    let file = log.files.last().cloned().unwrap_or_default();
+    let end = || source.read_log(&Daemon::ResourceManager, &file, Span::Last(256));
+    let old = level(source, &daemon, None)?;
+    let (since, before) = (source.now(), end()?);
+    if LEVELS[..3].contains(&old) {
+        wait(session, length);
+    } else {
+        let request =
+            Request::Daemon(DaemonRequest::LogLevel { daemon: daemon.clone(), logger: LOGGER, set: Some(old.into()) });
+        let command =
+            format!("curl --negotiate -u : '{}&user.name={}'", source.describe(&request), encoded_user(source));
+        let notice =
+            format!("Raising the scheduler's log level from {old} to DEBUG. If this is killed, put it back with:");
+        session.watcher.tell(&notice, Some(&command));
+        let raised = {
+            // A signal waits here, so that it cannot restore the level before it is raised.
+            let mut undo = locked(&session.undo);
+            undo.level = Some(Restore { daemon: daemon.clone(), level: old, command });
+            level(source, &daemon, Some("DEBUG"))
+        };
+        if raised.is_ok() {
+            wait(session, length);
+        }
+        if let Err(error) = locked(&session.undo).restore_level(source, session.watcher) {
+            session.stage.note(Item::new("log-level", source.describe(&request)).missed(&error));
+        }
+        raised?;
+    }
+    let (until, after) = (source.now(), end()?);
+    // Offsets are exact whatever the clocks say. They hold unless the file was rotated.
+    let again = Span::From { start: before.start, length: before.bytes.len() as u64 };
+    if after.size >= before.size
+        && source.read_log(&Daemon::ResourceManager, &file, again)?.bytes.starts_with(&before.bytes)
+    {
+        return Ok((Cut { pieces: vec![Piece { file, start: before.size, end: after.size }], ..Cut::default() }, log));
+    }
+    let log = DaemonLog::open(source, &Daemon::ResourceManager)?;
+    Ok((log.cut(Some(since), Some(until))?, log))
+}
+
+fn encoded_user(source: &dyn Source) -> String {
+    percent_encoding::utf8_percent_encode(&source.caller().user, percent_encoding::NON_ALPHANUMERIC).to_string()
+}
+
+/// The level in force, after setting it. A level that was refused still gives HTTP 200, so the page is checked.
+pub fn level(source: &dyn Source, daemon: &Daemon, set: Option<&str>) -> Result<&'static str> {
+    let request =
+        Request::Daemon(DaemonRequest::LogLevel { daemon: daemon.clone(), logger: LOGGER, set: set.map(Into::into) });
+    let page = String::from_utf8_lossy(&source.ask(&request)?).to_ascii_uppercase();
+    let shown = LEVELS.into_iter().find(|level| page.contains(&format!("EFFECTIVE LEVEL: <B>{level}<")));
+    shown.filter(|&shown| set.is_none_or(|set| set == shown)).ok_or_else(|| {
+        Error::new(format!("{} does not show {}", source.describe(&request), set.unwrap_or("a log level")))
+    })
+}

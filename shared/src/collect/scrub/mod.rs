@@ -1,0 +1,136 @@
+//! The one place where secrets are removed and names are replaced. Everything in a bundle passes through it twice:
+//! a [`Survey`] learns what to look for, and the [`Scrubber`] that it makes rewrites.
+
+mod assignments;
+mod document;
+mod names;
+mod secret_name;
+mod secrets;
+mod shapes;
+mod stand_ins;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+
+use document::Field;
+use names::Names;
+use secrets::{Known, Redactor};
+use stand_ins::StandIns;
+
+pub use document::{is_page, to_xml};
+
+const REDACTED: &str = "[redacted]";
+
+pub struct Survey {
+    known: Known,
+    /// None unless names are to be replaced.
+    names: Option<Names>,
+}
+
+impl Survey {
+    pub fn new(anonymize: bool) -> Self {
+        Self { known: Known::default(), names: anonymize.then(Names::default) }
+    }
+
+    pub fn wants_logs(&self) -> bool {
+        self.names.is_some()
+    }
+
+    pub fn caller(&mut self, user: &str, origin: &str) {
+        if let Some(names) = &mut self.names {
+            names.user(user);
+            names.node(origin.split(' ').next().unwrap_or(origin));
+        }
+    }
+
+    pub fn node(&mut self, host: &str) {
+        self.names.iter_mut().for_each(|names| names.node(host));
+    }
+
+    pub fn document(&mut self, bytes: &[u8]) {
+        let mut learn = |field: Field, value: &str| {
+            if let Field::Setting(name) = field {
+                self.known.learn_setting(name, value);
+            }
+            self.names.iter_mut().for_each(|names| names.learn_field(field, value));
+            String::new()
+        };
+        if document::rewrite(bytes, &mut learn).is_none() {
+            self.text(bytes);
+        }
+    }
+
+    pub fn mapping_rules(&mut self, json: &[u8]) {
+        self.names.iter_mut().for_each(|names| names.learn_rules(json));
+    }
+
+    pub fn launch_script(&mut self, text: &[u8]) {
+        self.known.learn_text(text);
+        self.text(text);
+    }
+
+    pub fn text(&mut self, text: &[u8]) {
+        self.names.iter_mut().for_each(|names| names.learn_text(text));
+    }
+
+    pub fn finish(self) -> Scrubber {
+        Scrubber { redactor: Redactor::new(self.known), stand_ins: self.names.map(StandIns::new) }
+    }
+}
+
+pub struct Scrubber {
+    redactor: Redactor,
+    stand_ins: Option<StandIns>,
+}
+
+impl Scrubber {
+    /// JSON or XML. Anything else is scrubbed as text.
+    pub fn document(&self, bytes: &[u8]) -> Vec<u8> {
+        document::rewrite(bytes, &mut |field, value| self.field(field, value)).unwrap_or_else(|| self.text(bytes))
+    }
+
+    pub fn text(&self, text: &[u8]) -> Vec<u8> {
+        let clean = self.redactor.text(text);
+        self.stand_ins.as_ref().map(|stand_ins| stand_ins.text(&clean)).unwrap_or(clean)
+    }
+
+    pub fn line(&self, text: &str) -> String {
+        String::from_utf8_lossy(&self.text(text.as_bytes())).into_owned()
+    }
+
+    /// For a key or a file name, which holds no secret.
+    pub fn names(&self, text: &str) -> String {
+        self.stand_ins
+            .as_ref()
+            .map_or(text.to_owned(), |own| String::from_utf8_lossy(&own.text(text.as_bytes())).into())
+    }
+
+    pub fn user(&self, name: &str) -> String {
+        self.field(Field::Member { parent: "", name: "user" }, name)
+    }
+
+    /// Each stand-in, and the name that it replaced.
+    pub fn pairs(&self) -> &[(String, String)] {
+        self.stand_ins.as_ref().map_or(&[], |stand_ins| &stand_ins.pairs)
+    }
+
+    fn field(&self, field: Field, value: &str) -> String {
+        let clean = match field {
+            Field::Setting(name) | Field::Member { name, .. } => self.redactor.setting(name, value),
+            Field::SettingName => value.to_owned(),
+        };
+        self.stand_ins.as_ref().map(|stand_ins| stand_ins.field(field, &clean)).unwrap_or(clean)
+    }
+}
+
+/// The file in a form in which secrets can be seen. None for a heap dump, an archive and the like.
+pub fn searchable(bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
+    let is_odd = |byte: &&u8| byte.is_ascii_control() && !b"\0\t\n\r\x08\x0c\x1b".contains(byte);
+    if bytes.starts_with(&[0x1f, 0x8b]) || bytes.iter().filter(is_odd).count() > 8.max(bytes.len() / 20) {
+        return None;
+    }
+    // Without its zero bytes, UTF-16 is readable too.
+    let without_zeros = || bytes.iter().copied().filter(|&byte| byte != 0).collect();
+    Some(if bytes.contains(&0) { Cow::Owned(without_zeros()) } else { Cow::Borrowed(bytes) })
+}

@@ -1,0 +1,219 @@
+//! Learns which users, hosts, addresses and job names a bundle mentions.
+
+use std::collections::BTreeSet;
+use std::net::{Ipv4Addr, Ipv6Addr};
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
+use super::document::Field;
+
+/// What a user's name follows in logs and paths.
+const BEFORE_USER: [&str; 17] = [
+    "USER=",
+    "user=",
+    "User=",
+    "user: ",
+    "User: ",
+    "user.name=",
+    "by user ",
+    "for user ",
+    "from user ",
+    "owner=",
+    "realUser=",
+    "LOGNAME=",
+    "USER_NAME=",
+    "/user/",
+    "/home/",
+    "/usercache/",
+    "Auth successful for ",
+];
+const BEFORE_JOB: [&str; 3] = [",name=", "jobName=", "Submitted application: "];
+/// A dotted word that ends so is a host, and not a class, a file or a setting.
+const HOST_ENDINGS: [&str; 9] = ["com", "net", "org", "edu", "gov", "corp", "lan", "internal", "localdomain"];
+const PUBLIC: [&str; 8] =
+    ["apache.org", "w3.org", "sun.com", "oracle.com", "java.com", "python.org", "slf4j.org", "github.com"];
+
+static LEADS: LazyLock<AhoCorasick> =
+    LazyLock::new(|| AhoCorasick::new(BEFORE_USER.iter().chain(&BEFORE_JOB)).expect("a few short words"));
+
+#[derive(Default)]
+pub struct Names {
+    pub users: BTreeSet<String>,
+    pub jobs: BTreeSet<String>,
+    /// In lower case, addresses among them.
+    pub hosts: BTreeSet<String>,
+    /// Those of the cluster's own nodes, whose short names are looked for too.
+    pub nodes: BTreeSet<String>,
+    /// Queues and labels, which stay.
+    pub places: BTreeSet<String>,
+    /// Of the nodes, of e-mail addresses, and Kerberos realms.
+    pub domains: BTreeSet<String>,
+}
+
+impl Names {
+    pub fn learn_field(&mut self, field: Field, value: &str) {
+        match field {
+            Field::Member { parent: "app", name: "name" } => drop(self.jobs.insert(value.to_owned())),
+            Field::Member { name: "user" | "username", .. } | Field::Member { parent: "user", name: "name" } => {
+                self.user(value);
+            }
+            Field::Member { name: "queue" | "queueName" | "queuePath" | "nodeLabels" | "partitionName", .. }
+            | Field::Member { parent: "queue" | "pool" | "nodeLabelInfo", name: "name" } => {
+                self.places.extend(value.split('.').map(str::to_owned));
+            }
+            Field::Member { name: "nodeHostName" | "nodeId" | "nodeHTTPAddress" | "nodeHttpAddress", .. }
+            | Field::Member { name: "amHostHttpAddress" | "host", .. }
+            | Field::Member { parent: "node", name: "id" } => self.node(value),
+            Field::Member { name: "accessControlList" | "aclSubmitApps" | "aclAdministerApps", .. } => self.acl(value),
+            Field::Member { name, .. } if name.contains("ersion") => return,
+            Field::Member { .. } => {}
+            Field::SettingName => {
+                let parts: Vec<_> = value.split('.').collect();
+                return user_in_setting(&parts).into_iter().for_each(|position| self.user(parts[position]));
+            }
+            Field::Setting(name) if name.contains("version") => return,
+            Field::Setting(name) => self.learn_setting(name, value),
+        }
+        self.learn_text(value.as_bytes());
+    }
+
+    fn learn_setting(&mut self, name: &str, value: &str) {
+        let (items, last) = (value.split([',', ';']).map(str::trim), name.rsplit('.').next().unwrap_or(name));
+        match last {
+            "queue-mappings" => {
+                items.filter_map(|rule| rule.strip_prefix("u:")?.split(':').next()).for_each(|user| self.user(user));
+            }
+            "overrides" => value.split(';').filter_map(|one| one.split_once('=')).for_each(|(user, _)| self.user(user)),
+            "mapping-rule-json" => self.learn_rules(value.as_bytes()),
+            "user" | "users" | "username" | "administrators" => self.acl(value),
+            _ if name == "user.name" || last.starts_with("acl") || last.ends_with("acl") => self.acl(value),
+            _ if ["address", "hostname", "quorum", ".host"].iter().any(|word| name.contains(word)) => {
+                let is_host = |item: &&str| item.contains(':') || name.contains("hostname") || name.ends_with("host");
+                items.filter(is_host).for_each(|host| self.node(host));
+            }
+            _ => {}
+        }
+    }
+
+    /// The Capacity Scheduler's JSON mapping rules.
+    pub fn learn_rules(&mut self, json: &[u8]) {
+        let rules: serde_json::Value = serde_json::from_slice(json).unwrap_or_default();
+        for rule in rules["rules"].as_array().into_iter().flatten() {
+            match (rule["type"].as_str(), rule["matches"].as_str()) {
+                (Some("user"), Some(user)) => self.user(user),
+                (Some("application"), Some(job)) if !job.starts_with(['*', '%']) => drop(self.jobs.insert(job.into())),
+                _ => {}
+            }
+        }
+    }
+
+    pub fn learn_text(&mut self, text: &[u8]) {
+        let text = String::from_utf8_lossy(text);
+        for lead in LEADS.find_iter(text.as_ref()) {
+            let rest = &text[lead.end()..];
+            if lead.pattern().as_usize() < BEFORE_USER.len() {
+                let name = rest.trim_start_matches(['"', '\'']).split(|c| !is_in_name(c) && c != '@').next();
+                self.user(name.unwrap_or_default().trim_end_matches('.'));
+            } else {
+                self.job_in_summary(rest);
+            }
+        }
+        let mut previous = "";
+        for run in text.split_inclusive(|c| !is_in_name(c)) {
+            let word = run.trim_end_matches(|c| !is_in_name(c)).trim_matches(['.', '-']);
+            if word.contains('.') && previous.ends_with('@') && is_domain(word) {
+                self.domains.insert(word.to_ascii_lowercase());
+                self.user(previous.trim_end_matches('@'));
+            } else if word.contains('.') && (word.parse::<Ipv4Addr>().is_ok() || self.is_host(word)) {
+                self.host(word);
+            }
+            previous = run;
+        }
+        for (start, _) in text.match_indices("://") {
+            let authority = text[start + 3..].split(|c| !is_in_name(c) && !":@[]".contains(c)).next();
+            self.host(authority.and_then(|authority| authority.rsplit('@').next()).unwrap_or_default());
+        }
+        let colon_runs = text.split(|c: char| !c.is_ascii_alphanumeric() && c != ':').filter(|run| run.len() > 6);
+        colon_runs.filter(|run| run.parse::<Ipv6Addr>().is_ok()).for_each(|address| self.host(address));
+    }
+
+    /// Commas and equal signs in the name are escaped.
+    fn job_in_summary(&mut self, text: &str) {
+        let (mut name, mut characters) = (String::new(), text.chars().take(500));
+        while let Some(c) = characters.next().filter(|c| !",\n\r".contains(*c)) {
+            name.extend(if c == '\\' { characters.next() } else { Some(c) });
+        }
+        self.jobs.insert(name);
+    }
+
+    fn is_host(&self, word: &str) -> bool {
+        let lower = word.to_ascii_lowercase();
+        let is_own = lower.match_indices('.').any(|(dot, _)| self.domains.contains(&lower[dot + 1..]));
+        let is_package =
+            ["java.", "javax.", "sun.", "org.", "com.", "io."].iter().any(|start| lower.starts_with(start));
+        let ends_as_host = lower.rsplit('.').next().is_some_and(|ending| HOST_ENDINGS.contains(&ending));
+        // A file named after its host, as the daemons' logs are, is no host.
+        let holds_node = || lower.match_indices(['-', '_']).any(|(at, _)| self.nodes.contains(&lower[at + 1..]));
+        (is_own || (ends_as_host && !is_package)) && !holds_node()
+    }
+
+    /// `users groups`, each a list with commas.
+    fn acl(&mut self, text: &str) {
+        text.split(' ').next().unwrap_or_default().split(',').for_each(|user| self.user(user));
+    }
+
+    pub fn user(&mut self, text: &str) {
+        let (name, realm) = text.trim().split_once('@').unwrap_or((text.trim(), ""));
+        let name = name.split('/').next().unwrap_or(name);
+        self.domains.extend(is_domain(realm).then(|| realm.to_ascii_lowercase()));
+        let is_id = crate::model::AppId::find_all(name).next().is_some();
+        if name.starts_with(char::is_alphanumeric) && name.len() <= 128 && !is_id {
+            self.users.insert(name.to_owned());
+        }
+    }
+
+    pub fn node(&mut self, text: &str) {
+        if let Some(host) = Self::host_of(text) {
+            let domain = host.split_once('.').map(|(_, domain)| domain).filter(|domain| is_domain(domain));
+            self.domains.extend(domain.map(str::to_owned));
+            self.nodes.insert(host.clone());
+            self.hosts.insert(host);
+        }
+    }
+
+    fn host(&mut self, text: &str) {
+        self.hosts.extend(Self::host_of(text));
+    }
+
+    /// Of a URL, `host:port` or Java's `host/address`.
+    fn host_of(text: &str) -> Option<String> {
+        let text = text.rsplit("://").next()?.split('/').next()?;
+        let host = match text.strip_prefix('[') {
+            Some(bracketed) => bracketed.split(']').next().filter(|host| host.parse::<Ipv6Addr>().is_ok())?,
+            None if text.parse::<Ipv6Addr>().is_ok() => text,
+            None => text.split(':').next().filter(|host| host.chars().all(is_in_name))?,
+        };
+        let host = host.trim_end_matches('.').to_ascii_lowercase();
+        let is_public = PUBLIC.iter().any(|public| host == *public || host.ends_with(&format!(".{public}")));
+        let is_number = host.bytes().all(|byte| byte.is_ascii_digit());
+        (!is_public && !is_number && host != "0.0.0.0" && (2..=253).contains(&host.len())).then_some(host)
+    }
+}
+
+/// Which part of a setting's name is a user's.
+pub fn user_in_setting(parts: &[&str]) -> Option<usize> {
+    match parts {
+        ["yarn", "scheduler", "capacity", "user", _, _] => Some(4),
+        _ => parts.windows(3).position(|three| ["user-settings", "proxyuser"].contains(&three[0])).map(|at| at + 1),
+    }
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || "._-".contains(c)
+}
+
+fn is_domain(text: &str) -> bool {
+    text.rsplit_once('.')
+        .is_some_and(|(_, last)| last.len() >= 2 && last.bytes().all(|byte| byte.is_ascii_alphabetic()))
+}

@@ -1,0 +1,218 @@
+use proptest::prelude::*;
+
+use super::*;
+
+fn scrubber(anonymize: bool, documents: &[&str], texts: &[&str]) -> Scrubber {
+    let mut survey = Survey::new(anonymize);
+    documents.iter().for_each(|document| survey.document(document.as_bytes()));
+    texts.iter().for_each(|text| survey.text(text.as_bytes()));
+    survey.finish()
+}
+
+fn document(scrubber: &Scrubber, text: &str) -> String {
+    String::from_utf8(scrubber.document(text.as_bytes())).unwrap().replace('\n', "")
+}
+
+/// `§` stands for the secret.
+const SECRET_PLACES: [&str; 46] = [
+    "password=§",
+    "db.password = §",
+    "password: §",
+    "retrying with password: § after 3 s",
+    "export DB_PASSWORD=\"§\"",
+    "export PGPASSWORD='§'",
+    "export AWS_SECRET_ACCESS_KEY=\"§\"",
+    "export STRIPE_KEY=\"§\"",
+    "export API_TOKEN=§",
+    "export DB_PASS=§",
+    "java -Djavax.net.ssl.trustStorePassword=§ Main",
+    "exec /bin/bash -c \"java '-Dspark.hadoop.fs.s3a.secret.key=§' Main\"",
+    "exec /bin/bash -c \"java --arg '--password' --arg '§' --arg next\"",
+    "exec /bin/bash -c \"run --token \\\"§\\\" --verbose\"",
+    "sh -c 'run --secret='\\''§'\\'' --verbose'",
+    "sqoop import --password § --table t",
+    "['etl.py', '--api-key', '§']",
+    "(spark.authenticate.secret,§)",
+    "Map(user -> etl, password -> §)",
+    "{\"clientSecret\": \"§\", \"other\": 1}",
+    "{\\\"access_token\\\":\\\"§\\\"}",
+    "{'password': '§'}",
+    "os.environ[\"DB_PASSWORD\"] = \"§\"",
+    "{\"name\": \"DB_PASSWORD\", \"value\": \"§\"}",
+    "&quot;password&quot;:&quot;§&quot;",
+    "<name>fs.azure.account.key.lake.dfs.core.windows.net</name>\n  <value>§</value>",
+    "<password>§</password>",
+    "jdbc:postgresql://db:5432/orders?user=etl&password=§&ssl=true",
+    "jdbc:sqlserver://db:1433;user=etl;password=§;encrypt=true",
+    "jdbc:hive2://db:10000/x;ssl=true;trustStorePassword=§",
+    "Driver=x;UID=etl;PWD=§;",
+    "jdbc:oracle:thin:etl/§@db:1521/orders",
+    "jdbc:mysql://etl:§@db:3306/orders",
+    "cannot open s3a://etl:§@bucket/key",
+    "GET /webhdfs/v1/f?op=OPEN&delegation=§&x=1",
+    "https://lake.blob.core.windows.net/c?sv=2022&sig=§",
+    "https://b.s3.amazonaws.com/k?X-Amz-Signature=§&x=1",
+    "Authorization: §",
+    "curl -H 'Authorization: §' http://x/",
+    "Cookie: §",
+    "hadoop.auth=\"§\"; Path=/",
+    "curl -s -u etl:§ http://x/",
+    "mysql -u etl -p§ orders",
+    "beeline -n etl -p § -e 'select 1'",
+    "CREATE USER etl IDENTIFIED BY '§'",
+    "sasl.jaas.config=PlainLoginModule required username=\"etl\" password=\"§\";",
+];
+
+#[test]
+fn secrets_with_a_shape_of_their_own_go() {
+    let scrubber = scrubber(false, &[], &[]);
+    // Built from parts, so that no scanner of this repository takes them for real ones.
+    let body = "Qk9EWTAxMjM0NTY3ODlCT0RZMDEyMzQ1Njc4OQ";
+    let (begin, end) =
+        (["-----BEGIN RSA", "PRIVATE KEY-----"].join(" "), ["-----END RSA", "PRIVATE KEY-----"].join(" "));
+    for (text, clean) in [
+        (format!("id {}{} denied", "AKIA", "0123456789ABCDEF"), "id [redacted] denied".to_owned()),
+        (format!("got eyJ{body}.{body}.{body}"), "got [redacted]".to_owned()),
+        (format!("sent Bearer {body} to x"), "sent Bearer [redacted] to x".to_owned()),
+        (format!("https://{body}@git.example/x"), "https://[redacted]@git.example/x".to_owned()),
+        (format!("{begin}\n{body}\n{body}==\n{end}\nnext"), format!("{begin}\n[redacted]\n{end}\nnext")),
+        (format!("{begin}\\n{body}\\n{end}"), format!("{begin}[redacted]{end}")),
+        (format!("{begin}\n{body}\nthe log goes on"), format!("{begin}\n[redacted]\nthe log goes on")),
+        (format!("{body}\n{body}\n{end}\n"), format!("[redacted]\n{end}\n")),
+        ("ftp://etl:p@ss/w0rd@files/x".to_owned(), "ftp://etl:[redacted]@files/x".to_owned()),
+        ("password=\"two \\\" words\" next".to_owned(), "password=\"[redacted]\" next".to_owned()),
+        ("ssl.password: two words\nnext".to_owned(), "ssl.password: [redacted]\nnext".to_owned()),
+        ("x;password={a;b};y=1".to_owned(), "x;password=[redacted];y=1".to_owned()),
+    ] {
+        assert_eq!(scrubber.line(&text), clean);
+    }
+}
+
+#[test]
+fn what_a_diagnosis_needs_stays() {
+    let scrubber = scrubber(false, &[], &[]);
+    for text in [
+        "org.apache.hadoop.security.token.SecretManager$InvalidToken: token (x) can't be found in cache",
+        "INFO org.apache.hadoop.yarn.server.resourcemanager.security.NMTokenSecretManagerInRM: Sending NMToken for nodeId",
+        "Failed to renew token: Kind: HDFS_DELEGATION_TOKEN, Service: 10.0.0.1:8020",
+        "GSSException: No valid credentials provided (Mechanism level: Failed to find any Kerberos tgt)",
+        "Client cannot authenticate via:[TOKEN, KERBEROS]",
+        "Auth successful for appattempt_1798200023682_0027_000001 (auth:SIMPLE)",
+        "Access denied for user 'etl'@'db' (using password: YES)",
+        "KeyError: 'customer_id'",
+        "export PWD=\"/data/usercache/alice\"",
+        "export CLASSPATH=\"$PWD:$PWD/__spark_conf__\" fs.azure.sas.expiry.period=90d",
+        "export HADOOP_TOKEN_FILE_LOCATION=\"/data/container_tokens\"",
+        "spark.authenticate=true password= next=1 token=${TOKEN}",
+        "spark://CoarseGrainedScheduler@node1:41000 and http://rm:8088/x?mail=a@b.example",
+        "abfss://container@lake.dfs.core.windows.net/path task-result-getter-0123456789012345678901234",
+        "yarn.scheduler.capacity.root.secret.capacity=20 key=memory-mb",
+    ] {
+        assert_eq!(scrubber.line(text), text);
+    }
+}
+
+#[test]
+fn a_secret_setting_goes_from_every_form_of_configuration_and_from_the_logs() {
+    let forms = [
+        r#"{"properties":[{"key":"a.password","value":"§"},{"key":"a.password.file","value":"/x"}]}"#,
+        r#"{"property":[{"name":"a.secret.key","value":"§"},{"name":"yarn.scheduler.capacity.root.token","value":"x"}]}"#,
+        r#"{"a.token":"§","a.token.lifetime":"600"}"#,
+        "<configuration><property><name>a.password</name><value>§</value></property></configuration>",
+        r#"<configuration><property name="a.credential" value="§"></property></configuration>"#,
+    ];
+    for form in forms {
+        let text = form.replace('§', "Open Sesame");
+        let scrubber = scrubber(false, &[&text], &[]);
+        assert_eq!(document(&scrubber, &text), form.replace('§', REDACTED));
+        assert_eq!(scrubber.line("tried Open Sesame twice"), "tried [redacted] twice");
+    }
+    let plain = scrubber(false, &[r#"{"a.password":"application"}"#], &[]);
+    assert_eq!(plain.line("the application failed"), "the application failed");
+}
+
+#[test]
+fn a_repeated_member_and_a_cut_character_survive() {
+    let text = r#"{"q":{"a":1},"q":{"a":[1.50,null,"x\ud83d password=§"]}}"#;
+    let clean = document(&scrubber(false, &[], &[]), text);
+    assert_eq!(clean, r#"{"q":{"a":1},"q":{"a":[1.50,null,"x\\ud83d password=[redacted]"]}}"#);
+}
+
+const APPS: &str = r#"{"apps":{"app":[
+    {"user":"jo.doe","name":"orders, hourly","queue":"root.jo_dot_doe","state":"FAILED"},
+    {"user":"yarn","name":"etl","queue":"etl"}, {"user":"alice","name":"Killed"}, {"user":"1000","name":"137"}]}}"#;
+const NODES: &str = r#"{"nodes":{"node":[{"id":"w10.acme.io:8041"},{"id":"w1.acme.io:8041"},{"id":"10.1.2.3:8041"}]}}"#;
+
+#[test]
+fn names_get_the_same_stand_in_everywhere() {
+    let log = "USER=bob@ACME.IO\tIP=10.9.9.9 fe80::1ff:fe23 /user/alice\\nalice%2Falice malice W1 w1.acme.io:8042 w100 \
+               db.acme.io hdfs://lake/x ,name=orders\\, hourly,user=jo.doe Killed 137 etl java.net.URL see wiki.apache.org";
+    let scrubber = scrubber(true, &[NODES, APPS], &[log]);
+    assert_eq!(
+        scrubber.line(log),
+        "USER=user-03@domain-01.invalid\tIP=198.18.100.102 198.18.100.103 /user/user-02\\nuser-02%2Fuser-02 malice host-03 \
+         host-03:8042 w100 host-01 hdfs://host-02/x ,name=job-04,user=user-04 Killed 137 etl java.net.URL see wiki.apache.org"
+    );
+    assert_eq!(
+        document(&scrubber, APPS),
+        r#"{"apps":{"app":[{"user":"user-04","name":"job-04","queue":"root.user-04","state":"FAILED"},"#.to_owned()
+            + r#"{"user":"yarn","name":"job-03","queue":"etl"},{"user":"user-02","name":"job-02"},"#
+            + r#"{"user":"user-01","name":"job-01"}]}}"#
+    );
+}
+
+#[test]
+fn a_setting_keeps_its_name_unless_that_holds_a_user_or_a_users_queue() {
+    let apps = r#"{"app":{"user":"parallel","queue":"root.parallel_jobs"}}"#;
+    let conf = r#"{"yarn.scheduler.capacity.root.parallel_jobs.max-parallel-apps":"2","yarn.scheduler.capacity.user.zoe.max-parallel-apps":"1","yarn.admin.acl":"zoe,max ops"}"#;
+    assert_eq!(
+        document(&scrubber(true, &[apps, conf], &[]), conf),
+        r#"{"yarn.scheduler.capacity.root.user-01_jobs.max-parallel-apps":"2","yarn.scheduler.capacity.user.user-02.max-parallel-apps":"1","yarn.admin.acl":"user-02,max ops"}"#
+    );
+}
+
+#[test]
+fn only_text_can_be_searched() {
+    let utf16: Vec<u8> = "password=x".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(searchable(&utf16).unwrap().as_ref(), b"password=x");
+    assert!(searchable(b"\x1b[31mcaf\xe9\x1b[0m\r\n").is_some());
+    assert!(searchable(&(0..=255).cycle().take(4096).collect::<Vec<u8>>()).is_none());
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(256))]
+
+    #[test]
+    fn a_secret_goes_and_all_around_it_stays(secret in "[A-Z][a-z]{4}[!#%*+^~_.=-]{0,2}[0-9]{3}[a-z]{2,20}") {
+        let scrubber = scrubber(false, &[], &[]);
+        for place in SECRET_PLACES {
+            let clean = place.replace('§', REDACTED);
+            prop_assert_eq!(&scrubber.line(&place.replace('§', &secret)), &clean);
+            prop_assert_eq!(&scrubber.line(&clean), &clean);
+        }
+    }
+
+    #[test]
+    fn any_bytes_can_be_scrubbed_and_keep_their_lines(
+        parts in prop::collection::vec(prop_oneof![
+            prop::sample::select(SECRET_PLACES.iter().flat_map(|place| place.split_inclusive(['=', ':', ' ', '"'])).collect::<Vec<_>>())
+                .prop_map(|part| part.as_bytes().to_vec()),
+            prop::collection::vec(any::<u8>(), 0..3),
+        ], 0..12),
+    ) {
+        let text = [&parts.concat()[..], b"</x>\n\nend of log"].concat();
+        let mut survey = Survey::new(true);
+        survey.launch_script(&text);
+        prop_assert!(survey.finish().document(&text).ends_with(b"\nend of log"));
+    }
+
+    #[test]
+    fn stand_ins_are_distinct_and_sort_as_their_hosts_do(hosts in prop::collection::btree_set("n[0-9]{1,3}(\\.x\\.io)?", 1..40)) {
+        let mut survey = Survey::new(true);
+        hosts.iter().for_each(|host| survey.node(host));
+        let (scrubber, mut ids) = (survey.finish(), hosts.iter().map(|host| format!("{host}:8041")).collect::<Vec<_>>());
+        ids.sort();
+        let replaced: Vec<_> = ids.iter().map(|id| scrubber.line(id)).collect();
+        prop_assert!(replaced.iter().all(|id| id.starts_with("host-")) && replaced.is_sorted_by(|a, b| a < b), "{replaced:?}");
+    }
+}

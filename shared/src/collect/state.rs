@@ -1,0 +1,108 @@
+//! The ResourceManager's replies: the state of the cluster, and of the applications that are collected.
+
+use serde_json::Value;
+
+use super::Session;
+use super::plan::Kind;
+use crate::error::{Error, Result};
+use crate::model::history::Run;
+use crate::model::{AppId, Snapshot};
+use crate::rest::{self, history, in_parallel};
+use crate::source::{DaemonRequest, Request, Source};
+use crate::trail::Trail;
+
+/// For so many applications, the costly replies are kept though nobody named them.
+const MOST_UNNAMED: usize = 24;
+const MOST_BLACKLISTS: usize = 200;
+
+pub struct State {
+    pub release: String,
+    /// None when the replies make no model.
+    pub snapshot: Option<Snapshot>,
+    pub runs: Vec<Run>,
+    pub unknown: Vec<(String, Error)>,
+}
+
+impl State {
+    pub fn apps(&self) -> Vec<AppId> {
+        self.runs.iter().map(|run| run.id).collect()
+    }
+}
+
+/// Only a source that is no ResourceManager is an error. Any other failure is in the recording.
+pub fn record(session: &Session, source: &dyn Source, trail: &Trail) -> Result<State> {
+    let (plan, snapshot) = (session.plan, rest::look(source, &[]));
+    let info = json(source, Request::Info).unwrap_or_default();
+    let Some(release) = info["clusterInfo"]["resourceManagerVersion"].as_str().map(str::to_owned) else {
+        return Err(snapshot.err().unwrap_or_else(|| Error::new("the ResourceManager does not say its release")));
+    };
+    if let Err(error) = &snapshot {
+        session.note(format!("The cluster's state is not whole: {}.", error.message));
+    }
+    let mut state = State { release, snapshot: snapshot.ok(), runs: Vec::new(), unknown: Vec::new() };
+    source.renew();
+    for (&id, run) in plan.apps.iter().zip(in_parallel(&plan.apps, |&id| trail.run(id))) {
+        match run {
+            Ok(run) => state.runs.push(run),
+            Err(error) => {
+                let snapshot = state.snapshot.as_ref().filter(|_| error.is_absent);
+                let why = snapshot.and_then(|snapshot| rest::absent_app(source, snapshot, &[id]).pop()?.err());
+                state.unknown.push((id.to_string(), why.unwrap_or(error)));
+            }
+        }
+    }
+    if !state.runs.is_empty() {
+        past(source, trail, &state.runs);
+    }
+    if plan.kind == Kind::Scheduler {
+        source.renew();
+        drop(source.ask(&Request::Daemon(DaemonRequest::SchedulerConf)));
+    }
+    state.snapshot.iter().for_each(|snapshot| waiting(session, source, snapshot));
+    Ok(state)
+}
+
+/// The attempts of these applications and of the same jobs' other runs, and the list of all.
+fn past(source: &dyn Source, trail: &Trail, runs: &[Run]) {
+    source.renew();
+    let all = history::runs(source, None, None).unwrap_or_default();
+    let is_rerun =
+        |other: &&Run| other.is_viewable && runs.iter().any(|run| run.name == other.name && run.id != other.id);
+    let wanted: Vec<_> = runs.iter().chain(all.iter().rev().filter(is_rerun).take(MOST_UNNAMED)).collect();
+    in_parallel(&wanted, |run| {
+        for attempt in trail.attempts(run).unwrap_or_default().iter().filter(|_| !run.is_forgotten) {
+            source.renew();
+            drop(history::attempt_diagnostics(source, attempt.id));
+        }
+    });
+}
+
+/// More about the applications that are short of something.
+fn waiting(session: &Session, source: &dyn Source, snapshot: &Snapshot) {
+    let (plan, short) = (session.plan, || snapshot.cluster.apps.iter().filter(|app| app.is_short() && !app.unseen));
+    source.renew();
+    if plan.kind == Kind::Scheduler {
+        let asking: Vec<_> = short().filter(|app| app.registered).take(MOST_BLACKLISTS).collect();
+        in_parallel(&asking, |app| source.ask(&Request::Attempts(app.id)).is_ok());
+    }
+    if !plan.activities {
+        return;
+    }
+    let mut picked: Vec<_> = short().map(|app| app.id).collect();
+    picked.sort_by_key(|id| !plan.apps.contains(id));
+    picked.truncate(MOST_UNNAMED);
+    source.renew();
+    rest::trace(source, snapshot, &picked);
+    source.renew();
+    if plan.kind == Kind::Scheduler
+        && let Err(error) = source.ask(&Request::Daemon(DaemonRequest::BulkActivities))
+    {
+        session.note(format!("No bulk activities, which need the Capacity Scheduler of 3.4: {}.", error.message));
+    }
+}
+
+/// Always an object.
+pub fn json(source: &dyn Source, request: Request) -> Result<Value> {
+    let value = serde_json::from_slice(&source.ask(&request)?).ok().filter(Value::is_object);
+    value.ok_or_else(|| Error::new(format!("{} is not what a ResourceManager sends", source.describe(&request))))
+}

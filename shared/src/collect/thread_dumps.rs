@@ -1,0 +1,214 @@
+//! Thread dumps of an application's running containers.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use super::daemons::{DUMPS, JVM_DUMP, holds};
+use super::{Session, state};
+use crate::error::{Error, Result};
+use crate::model::history::{Container, Run};
+use crate::model::{Caller, ContainerId};
+use crate::rest::{history, in_parallel};
+use crate::source::bundle::{Item, Outcome, key};
+use crate::source::{DaemonRequest, Request};
+use crate::trail::Trail;
+
+/// A signal travels on the node's next heartbeat.
+const HEARTBEAT: Duration = Duration::from_secs(1);
+const MOST_HEARTBEATS: usize = 10;
+const SCRIPT_END: u64 = 256 << 10;
+const JVM_FRAMEWORKS: [&str; 4] = ["SPARK", "MAPREDUCE", "TEZ", "FLINK"];
+
+/// `named` may hold other applications' containers. Without any of its own, every JVM is dumped.
+pub fn collect(session: &Session, trail: &Trail, run: &Run, named: &[ContainerId], caller: &Caller) -> Result<()> {
+    session.source.renew();
+    let fail = |subject: String, outcome, error: Error| {
+        session.stage.note(Item::new(format!("container-threads/{subject}"), "").ending(outcome, &error));
+    };
+    if let Err(error) = check_rights(session, trail, run, caller.clone()) {
+        return Ok(fail(run.id.to_string(), Outcome::Forbidden, error));
+    }
+    let mut running = match running(session, trail, run) {
+        Ok(running) => running,
+        Err(error) => return Ok(fail(run.id.to_string(), Outcome::of(&error), error)),
+    };
+    let named: BTreeSet<_> = named.iter().filter(|id| id.attempt.app == run.id).collect();
+    for id in named.iter().filter(|id| running.iter().all(|container| container.id != ***id)) {
+        fail(id.to_string(), Outcome::Failed, Error::new(format!("{id} is not running")));
+    }
+    running.retain(|container| named.is_empty() || named.contains(&container.id));
+    let left = by_jstack(session, trail, run, running)?;
+
+    let jvms = in_parallel(&left, |container| runs_jvm(session, trail, run, container));
+    let others = jvms.iter().filter(|is_jvm| !**is_jvm).count();
+    let targets: Vec<_> =
+        left.iter().zip(jvms).filter(|(_, is_jvm)| *is_jvm || !named.is_empty()).map(|one| one.0).collect();
+    if others > 0 && named.is_empty() {
+        session.note(format!(
+            "{others} of the containers of {} run no JVM, and got no signal; name one to signal it.",
+            run.id
+        ));
+    }
+    let doubt =
+        if others > 0 && !named.is_empty() { format!(" {others} of these seem to run no JVM.") } else { String::new() };
+    let warning = format!(
+        "this sends SIGQUIT to every process of {} of the containers of {}. A JVM prints its threads and goes on. Any other \
+         process can be killed, such as PySpark's Python, and the job may then fail.{doubt}",
+        targets.len(),
+        run.id
+    );
+    if targets.is_empty() {
+        Ok(())
+    } else if session.watcher.confirm(&warning) {
+        by_signal(session, trail, run, &targets)
+    } else {
+        Ok(fail(run.id.to_string(), Outcome::Failed, Error::new("the signal was declined")))
+    }
+}
+
+/// REST lets anyone signal any container, so the check is made here. An ACL of `*` names nobody.
+fn check_rights(session: &Session, trail: &Trail, run: &Run, mut caller: Caller) -> Result<()> {
+    let source = session.source;
+    let told = state::json(source, Request::Daemon(DaemonRequest::Identity)).unwrap_or_default();
+    let told = |name: &str| {
+        told["clusterUserInfo"][name].as_str().map(|name| name.split(['/', '@']).next().unwrap_or(name).to_owned())
+    };
+    // `--user` is only a claim where the cluster authenticates.
+    if let Some(user) = told("requestedUser").or(source.identity()).filter(|user| *user != caller.user) {
+        (caller.user, caller.groups) = (user, None);
+    }
+    let acl = trail.conf().untrimmed("yarn.admin.acl").unwrap_or_default();
+    let (users, groups) = acl.split_once(' ').unwrap_or((acl, ""));
+    let groups_of_caller = caller.groups.unwrap_or_default();
+    let names = |list: &str, name: &String| list.split(',').any(|listed| listed.trim() == name && listed != "*");
+    let is_admin = names(users, &caller.user) || groups_of_caller.iter().any(|group| names(groups, group));
+    if caller.user == run.user || is_admin || told("rmLoginUser").as_ref() == Some(&caller.user) {
+        return Ok(());
+    }
+    Err(Error::new(format!(
+        "{} belongs to {}, and yarn.admin.acl does not name {}; no signal was sent",
+        run.id, run.user, caller.user
+    )))
+}
+
+fn running(session: &Session, trail: &Trail, run: &Run) -> Result<Vec<Container>> {
+    let none = || Error::new(format!("{} has no running container", run.id));
+    let attempt = trail.attempts(run)?.pop().filter(|_| !run.has_ended()).ok_or_else(none)?;
+    let running = history::running_containers(session.source, attempt.id).map_err(too_old)?;
+    if running.is_empty() { Err(none()) } else { Ok(running) }
+}
+
+fn too_old(error: Error) -> Error {
+    match error.refused.as_ref().map(|refused| refused.status) {
+        Some(404 | 405) => Error::new(
+            "containers can be signalled over REST from Hadoop 3.3 on; from 2.8 on, use `yarn container -signal`",
+        ),
+        _ => error,
+    }
+}
+
+/// It needs no signal. Gives the containers on the nodes that lack the route.
+fn by_jstack(session: &Session, trail: &Trail, run: &Run, mut containers: Vec<Container>) -> Result<Vec<Container>> {
+    let nodes: BTreeSet<_> = containers.iter().filter_map(|container| trail.web_of(container)).collect();
+    let requests: Vec<_> = nodes
+        .into_iter()
+        .map(|node| (Request::Daemon(DaemonRequest::AppJstack(node.clone(), run.id, DUMPS)), node))
+        .collect();
+    for ((request, node), dump) in
+        requests.iter().zip(in_parallel(&requests, |(request, _)| session.source.ask(request)))
+    {
+        if let Some(dump) = dump.ok().filter(|dump| holds(dump, JVM_DUMP)) {
+            let key = key::container_threads(&key::daemon_name(node), &run.id.to_string());
+            session.stage.add(Item::new(key, session.source.describe(request)), &dump)?;
+            containers.retain(|container| trail.web_of(container).as_ref() != Some(node));
+        }
+    }
+    Ok(containers)
+}
+
+/// By the command in its launch script, or failing that by its framework.
+fn runs_jvm(session: &Session, trail: &Trail, run: &Run, container: &Container) -> bool {
+    session.source.renew();
+    let script = trail
+        .files(run, container)
+        .and_then(|listing| trail.tail(run, container, &listing, "launch_container.sh", SCRIPT_END));
+    let script = String::from_utf8_lossy(&script.map(|tail| tail.bytes).unwrap_or_default()).into_owned();
+    match script.rsplit_once("\nexec ") {
+        Some((_, command)) => command.split([' ', '"', '(']).any(|word| word == "java" || word.ends_with("/java")),
+        None => JVM_FRAMEWORKS.iter().any(|framework| run.application_type.to_uppercase().contains(framework)),
+    }
+}
+
+fn by_signal(session: &Session, trail: &Trail, run: &Run, targets: &[&Container]) -> Result<()> {
+    let request = |container: &Container| Request::Daemon(DaemonRequest::SignalThreadDump(container.id));
+    session.source.renew();
+    // A dump that cannot be read is not worth the risk.
+    let mut states = in_parallel(targets, |container| {
+        let files = trail.files(run, container).map_err(Error::new)?.files;
+        Ok((files.into_iter().map(|file| (file.name, file.size)).collect::<Vec<_>>(), 0))
+    });
+    for round in 0..DUMPS {
+        session.watcher.advance(round as u64, DUMPS as u64);
+        for (container, state) in targets.iter().zip(&mut states) {
+            match state {
+                Ok((_, sent)) if *sent == round => match session.source.ask(&request(container)) {
+                    Ok(_) => *sent += 1,
+                    Err(error) if round == 0 => *state = Err(too_old(error)),
+                    Err(_ended_meanwhile) => {}
+                },
+                _ => {}
+            }
+        }
+        session.wait(if round + 1 < DUMPS { session.plan.dump_interval.max(HEARTBEAT) } else { HEARTBEAT }, drop);
+    }
+    let targets: Vec<_> = targets.iter().zip(states).collect();
+    let dumps = in_parallel(&targets, |(container, state)| {
+        let (before, sent) = state.clone()?;
+        let mut dumps = Vec::new();
+        for _ in 0..MOST_HEARTBEATS {
+            dumps = written_since(session, trail, run, container, &before)?;
+            if memchr::memmem::find_iter(&dumps, JVM_DUMP).count() >= sent {
+                break;
+            }
+            session.wait(HEARTBEAT, drop);
+        }
+        Some(dumps)
+            .filter(|dumps| !dumps.is_empty())
+            .ok_or_else(|| Error::new(format!("{} got the signal, and wrote no dump to its logs", container.id)))
+    });
+    for ((container, _), dumps) in targets.iter().zip(dumps) {
+        let key = key::container_threads(container.host.as_deref().unwrap_or("unknown"), &container.id.to_string());
+        let item = Item::new(key, session.source.describe(&request(container)));
+        match dumps {
+            Ok(dumps) => session.stage.add(item, &dumps)?,
+            Err(error) => session.stage.note(item.missed(&error)),
+        }
+    }
+    Ok(())
+}
+
+/// What the container's files have gained, of those that gained a dump. A JVM writes it to its standard output.
+fn written_since(
+    session: &Session,
+    trail: &Trail,
+    run: &Run,
+    container: &Container,
+    before: &[(String, u64)],
+) -> Result<Vec<u8>> {
+    let (listing, mut dumps) = (trail.files(run, container).map_err(Error::new)?, Vec::new());
+    for file in &listing.files {
+        let old = before.iter().find(|(name, _)| *name == file.name).map_or(0, |(_, size)| *size);
+        if file.size > old {
+            let tail = trail
+                .tail(run, container, &listing, &file.name, session.plan.caps.container_log)
+                .map_err(Error::new)?;
+            let gained = &tail.bytes[tail.bytes.len().saturating_sub(tail.size.saturating_sub(old) as usize)..];
+            let start = memchr::memmem::find(gained, JVM_DUMP.as_bytes());
+            // The line before the heading has the time.
+            let start =
+                start.map(|start| memchr::memrchr_iter(b'\n', &gained[..start]).nth(1).map_or(0, |end| end + 1));
+            dumps.extend_from_slice(start.map_or(&[], |start| &gained[start..]));
+        }
+    }
+    Ok(dumps)
+}

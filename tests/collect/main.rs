@@ -1,0 +1,10 @@
+//! `yarn-collect`, and every command's `--from`, against recordings.
+
+mod archive;
+mod bundles;
+mod daemons;
+mod privacy;
+mod replay;
+#[path = "../support/mod.rs"]
+mod support;
+mod writing;
