@@ -1,5 +1,6 @@
 //! `yarn-collect`, and every command's `--from`, against recordings.
 
+mod apps;
 mod archive;
 mod bundles;
 mod daemons;

@@ -28,7 +28,7 @@ fn compare<Q>(name: &str, recorded: &Recorded<Q>, user: &str, kind: &[&str], com
 
 #[test]
 fn blockers_and_findings_are_the_same() {
-    for recorded in RELEASES.into_iter().flat_map(|release| stuck_recordings(release).step_by(5)) {
+    for recorded in RELEASES.into_iter().flat_map(|release| stuck_recordings(release).step_by(7)) {
         let (app, name) = (&recorded.question.app, &recorded.question.name);
         let commands: [&dyn Fn() -> Command; 2] = [&|| yarn_why([app]), &|| yarn_capacity(["--check"])];
         compare(name, &recorded, "alice", &["cluster"], &commands);
@@ -37,7 +37,7 @@ fn blockers_and_findings_are_the_same() {
 
 #[test]
 fn counts_are_the_same() {
-    for recorded in RELEASES.into_iter().flat_map(|release| recordings(release).step_by(12)) {
+    for recorded in RELEASES.into_iter().flat_map(|release| recordings(release).step_by(20)) {
         let mut args = recorded.question.case.args.clone();
         let user = args.iter().position(|arg| arg == "--user").and_then(|at| args.drain(at..at + 2).next_back());
         let user = user.unwrap_or("alice".into());

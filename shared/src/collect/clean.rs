@@ -15,7 +15,7 @@ pub fn clean(manifest: &mut Manifest, raw: &Stage, clean: &Stage, watcher: &dyn 
     for item in &manifest.items {
         let error = item.error.as_ref().map(|error| StoredError {
             message: line(&error.message),
-            help: error.help.clone(),
+            help: error.help.as_ref().map(line),
             location: error.location.as_ref().map(line),
             reply: line(&error.reply),
             ..*error
@@ -56,8 +56,10 @@ fn survey(manifest: &Manifest, raw: &Stage) -> Result<Survey> {
     for item in nodes.into_iter().chain(others) {
         let log = key::container_log_parts(&item.key);
         log.iter().for_each(|(host, ..)| survey.node(host));
-        let error =
-            item.error.iter().flat_map(|error| [&error.message, &error.reply].into_iter().chain(&error.location));
+        let error = item
+            .error
+            .iter()
+            .flat_map(|error| [&error.message, &error.reply].into_iter().chain(&error.location).chain(&error.help));
         error.chain([&item.source]).for_each(|text| survey.text(text.as_bytes()));
         let Some(file) = &item.file else { continue };
         let whole = || raw.read(&file.path, 0..file.bytes);

@@ -75,7 +75,11 @@ impl Survey {
     }
 
     pub fn finish(self) -> Scrubber {
-        Scrubber { redactor: Redactor::new(self.known), stand_ins: self.names.map(StandIns::new) }
+        let redactor = Redactor::new(self.known);
+        // Hive names a job after its query, which may hold a secret. That is gone by the time the name is looked for.
+        let redacted =
+            |names: Names| Names { jobs: names.jobs.iter().map(|job| redactor.setting("", job)).collect(), ..names };
+        Scrubber { stand_ins: self.names.map(redacted).map(StandIns::new), redactor }
     }
 }
 

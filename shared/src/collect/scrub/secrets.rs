@@ -28,7 +28,10 @@ impl Known {
 
     /// A plain word or number is not looked for: its gaps would spoil the logs, and give it away.
     fn learn(&mut self, value: &[u8]) {
-        let is_word = value.iter().all(|byte| byte.is_ascii_lowercase() || b"./".contains(byte));
+        let is_in = |case: fn(&u8) -> bool, marks: &[u8]| value.iter().all(|byte| case(byte) || marks.contains(byte));
+        let is_short_name =
+            value.len() < 16 && (is_in(u8::is_ascii_lowercase, b"_-") || is_in(u8::is_ascii_uppercase, b"_-"));
+        let is_word = is_short_name || (value.contains(&b'.') && is_in(u8::is_ascii_lowercase, b"./"));
         let is_plain = is_word || !value.iter().any(u8::is_ascii_alphabetic) || value.starts_with(b"/");
         let is_id = crate::model::AppId::find_all(&String::from_utf8_lossy(value)).next().is_some();
         if (8..=4096).contains(&value.len()) && !is_plain && !is_id && self.0.len() < MOST_KNOWN {

@@ -127,8 +127,14 @@ fn a_secret_setting_goes_from_every_form_of_configuration_and_from_the_logs() {
         assert_eq!(document(&scrubber, &text), form.replace('§', REDACTED));
         assert_eq!(scrubber.line("tried Open Sesame twice"), "tried [redacted] twice");
     }
-    let plain = scrubber(false, &[r#"{"a.password":"application"}"#], &[]);
-    assert_eq!(plain.line("the application failed"), "the application failed");
+    let plain = scrubber(false, &[r#"{"a.password":"application","a.auth":"KERBEROS"}"#], &[]);
+    assert_eq!(plain.line("the application lacks KERBEROS"), "the application lacks KERBEROS");
+}
+
+#[test]
+fn a_job_whose_name_holds_a_secret_gets_a_stand_in_too() {
+    let app = r#"{"app":{"name":"load payroll password=x1"}}"#;
+    assert_eq!(document(&scrubber(true, &[app], &[]), app), r#"{"app":{"name":"job-01"}}"#);
 }
 
 #[test]

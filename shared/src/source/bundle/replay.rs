@@ -25,6 +25,8 @@ pub struct Bundle {
     /// The keys that were asked for and never collected.
     lacked: Mutex<BTreeSet<String>>,
     logs: Mutex<BTreeMap<AppId, KeptLogs>>,
+    /// Asked again, a daemon gives its next thread dump.
+    dumps_given: Mutex<BTreeMap<Daemon, usize>>,
 }
 
 impl Bundle {
@@ -37,6 +39,7 @@ impl Bundle {
             user: manifest.caller.user.clone(),
             lacked: Mutex::default(),
             logs: Mutex::default(),
+            dumps_given: Mutex::default(),
             manifest,
             files,
             taken,
@@ -161,7 +164,11 @@ impl Source for Bundle {
                 let zone = self.item(&key::daemon_log(daemon)).and_then(|log| log.zone.clone());
                 return zone.map(String::into_bytes).ok_or_else(|| Error::absent("the log's zone is not known"));
             }
-            Request::Daemon(DaemonRequest::Stacks(daemon)) => key::threads(daemon) + "1",
+            Request::Daemon(DaemonRequest::Stacks(daemon)) => {
+                let mut given = locked(&self.dumps_given);
+                let number = given.entry(daemon.clone()).and_modify(|number| *number += 1).or_insert(1);
+                format!("{}{number}", key::threads(daemon))
+            }
             _ => request.key().ok_or_else(|| {
                 Error::new("a bundle cannot be asked for that, or be acted on").help("run it against the cluster")
             })?,
