@@ -5,6 +5,7 @@
 
 mod support;
 
+use std::io::Write;
 use std::process::Command;
 
 use regex_lite::Regex;
@@ -99,17 +100,19 @@ fn faults(checks: impl IntoIterator<Item = (bool, String)>, name: &str, screen: 
 }
 
 fn play(run: &str) {
-    let (mut lab, mut faults, mut played) = (Lab::start("live-failures", run), Vec::new(), 0);
+    let (mut lab, mut played, mut wrong) = (Lab::start("live-failures", run), 0, 0);
     while let Some(standing) = lab.read() {
         let case: Case = serde_json::from_value(standing).unwrap();
-        faults.extend([["--rm", &case.rm], ["--conf", &case.conf]].into_iter().flat_map(|source| case.explain(source)));
-        faults.extend(case.compare_attempts());
+        let faults = [case.explain(["--rm", &case.rm]), case.explain(["--conf", &case.conf]), case.compare_attempts()];
+        // At once, since a run takes minutes.
+        faults.iter().flatten().for_each(|fault| writeln!(std::io::stderr(), "{run}/{fault}").unwrap());
         played += 1;
+        wrong += usize::from(faults.iter().any(|found| !found.is_empty()));
         lab.reply(&Value::Null);
     }
     lab.finish(|| {
-        let figures = format!("{run}: {played} jobs, {} faults", faults.len());
-        assert!(played > 0 && faults.is_empty(), "{figures}\n{}", faults.join("\n"));
+        let figures = format!("{run}: {} of {played} jobs explained right", played - wrong);
+        assert!(played > 0 && wrong == 0, "{figures}");
         figures
     });
 }

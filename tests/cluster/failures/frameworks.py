@@ -49,7 +49,7 @@ def mapper_outgrows_container(_: RealCluster, client: Client) -> Failure:
 def mapper_hangs(_: RealCluster, client: Client) -> Failure:
     settings: Settings = {"mapreduce.task.timeout": 15_000, "mapreduce.task.timeout.check-interval-ms": 1000}
     launch = client.streaming("slow-lookup", "sleep 600", ORDERS, settings=settings | {"mapreduce.map.maxattempts": 1})
-    return failure(launch, "timeout.task", "A streaming mapper was silent for longer than 15 s.", "Timed out after")
+    return failure(launch, "timeout.task", "A streaming mapper was silent for longer than 15 s.", "taskTimedOut: true")
 
 
 def word_count(cluster: RealCluster, client: Client, name: str, settings: Settings) -> Launch:
