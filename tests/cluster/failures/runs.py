@@ -101,7 +101,7 @@ def describe(name: str, cluster: RealCluster, client: Client, failure: Failure) 
     truth = {key: value for key, value in vars(failure).items() if key not in own}
     nodes = [attempt["nodeId"].split(":")[0] for attempt in client.attempts(failure.app)]
     if failure.pattern == "bad-job" and len(set(nodes)) == 1:
-        # Before 2.8 nothing keeps a retry off the node that failed, and one node proves nothing about the job.
+        # YARN may send the retry to the same node, and one node proves nothing about the job.
         truth |= {"pattern": None, "patterns_also_ok": ["bad-job"]}
     truth |= {"attempts": len(nodes), "needs_logs": failure.quote not in client.app(failure.app)["diagnostics"]}
     args = [failure.app] if failure.viewer == "yarn" else ["--user", failure.viewer, failure.app]

@@ -42,9 +42,13 @@ def jobs_fail_on_one_node(cluster: RealCluster, client: Client) -> Failure:
 
 def node_killed(cluster: RealCluster, client: Client) -> Failure:
     node = cluster.nodes[0]
-    app = client.reach(submit_on(cluster, client, node, "long-export", f"{BATCH} work 600"), "RUNNING")
+    command = f"if mkdir {cluster.data}/exporting; then {BATCH} work 600; else {BATCH} work 0; fi 2>&1"
+    app = client.reach(submit_on(cluster, client, node, "long-export", command), "RUNNING")
     node.kill("nodemanager")
     how = "The master's NodeManager and its containers got SIGKILL, and stayed down."
+    if cluster.release == "2.7.3":
+        how += " 2.7 tries again although one attempt is allowed, and the second succeeded."
+        return Failure(app, "none", how, pattern="bad-node", bad_node=node.name, attempt_causes=["node.lost", "none"])
     return Failure(app, "node.lost", how, "lost", exit_code=-100, patterns_also_ok=["bad-node"], bad_node=node.name)
 
 
