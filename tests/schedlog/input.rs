@@ -128,6 +128,7 @@ fn other_files_are_told_for_what_they_are() {
         (include_bytes!("../logs/index-3.4.2.html"), "HTML or XML"),
         (include_bytes!("../logs/rm-3.4.2-fifo-calm-info.log.xz"), "xz -dc FILE"),
         (&[1, 0, 2], "binary data"),
+        (quoted.replace('\n', "\r").as_bytes(), "CR-separated"),
         (&gzip(b"Dear admin,\n"), "text without log4j's times"),
     ] {
         let done = piped(bytes, &["-o", "json"]).done();

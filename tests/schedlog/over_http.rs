@@ -1,11 +1,11 @@
-//! The log of a running ResourceManager.
+//! The log of a running ResourceManager, or of a bundle.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::logs::{log, piped, retimed, schedlog};
-use crate::support::Run;
+use crate::logs::{finding, log, piped, retimed, schedlog};
 use crate::support::replay::{Mock, intercept, recording};
+use crate::support::{Run, yarn_why};
 
 const NAME: &str = "/logs/hadoop-yarn-resourcemanager-rm1.example.com.log";
 
@@ -65,4 +65,19 @@ fn a_log_that_is_not_served_says_what_to_do() {
         let done = schedlog(&["--rm", &mock.address]).done();
         assert!(done.status == 2 && done.stderr.contains(help), "{}", done.stderr);
     }
+}
+
+#[test]
+fn the_demo_tells_of_the_applications_that_the_other_commands_know() {
+    let whole = schedlog(&["--demo"]).json();
+    assert_eq!(whole["log"]["zone_from"], "daemon");
+    let waiting = yarn_why(["--demo", "--all"]).json();
+    let mut apps = waiting["applications"].as_array().unwrap().iter();
+    let held = apps.find(|app| app["blockers"][0]["id"] == "queue.am-limit").unwrap()["id"].as_str().unwrap();
+    assert_eq!(finding(&whole, "queue.am-limit")["applications"], serde_json::json!([held]));
+    assert_eq!(schedlog(&["--demo", "--app", held]).json()["timeline"]["waiting"]["for"], "activation");
+
+    // "Now" is when the bundle was made.
+    let lines = |since| schedlog(&["--demo", "--since", since]).json()["totals"]["lines"].as_u64().unwrap();
+    assert!((1..lines("1h")).contains(&lines("30s")));
 }

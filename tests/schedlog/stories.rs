@@ -80,6 +80,11 @@ fn each_wait_has_its_length() {
 }
 
 #[test]
+fn an_am_that_dies_before_it_registers_was_not_waited_for() {
+    assert_eq!(row(&story(&log(REAL_NODES), 2), "attempt-ended")["waited"], Value::Null);
+}
+
+#[test]
 fn repeats_fold_and_name_no_node_that_the_log_does_not() {
     let retried = story(&log("3.1.0-capacity-reserved-info"), 2);
     assert_eq!(row(&retried, "reservation-retried")["count"], 4521);

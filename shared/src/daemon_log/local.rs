@@ -135,7 +135,7 @@ pub fn foreign(name: &str, content: Content) -> Error {
     let usual = "its file is named like hadoop-yarn-resourcemanager-HOST.log; with no file it is read over HTTP";
     let (looks, help) = match content {
         Content::Packed(format, command) => {
-            (format!("{format} data"), format!("unpack it on the way: {command} FILE | yarn-schedlog -"))
+            (format!("{format} data"), format!("convert it on the way: {command} FILE | yarn-schedlog -"))
         }
         Content::Archive => ("a tar archive".into(), "unpack it, or pass a bundle of yarn-collect with --from".into()),
         Content::OtherLog(looks) | Content::Unclear(looks) => (looks.into(), usual.into()),

@@ -3,7 +3,7 @@
 use memchr::{memchr, memchr_iter, memmem};
 
 use super::layout::{Header, Layout};
-use super::sniff::is_resource_manager;
+use super::loggers::is_resource_manager;
 use super::wall::{SECOND, Wall};
 
 /// So much of a line is kept; the rest is only measured.

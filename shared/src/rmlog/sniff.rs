@@ -4,22 +4,8 @@ use memchr::memmem;
 
 use super::layout::Header;
 use super::lines::{Entries, Line, Splitter};
+use super::loggers::is_resource_manager;
 use super::wall::Wall;
-
-const RESOURCE_MANAGER: &str = "org.apache.hadoop.yarn.server.resourcemanager";
-/// The packages below it whose last name is enough to know them by, in a layout that shortens loggers.
-const PACKAGES: [&str; 10] = [
-    ".scheduler.capacity",
-    ".scheduler.capacity.allocator",
-    ".scheduler.common.fica",
-    ".scheduler.fair",
-    ".scheduler.fifo",
-    ".rmapp",
-    ".rmapp.attempt",
-    ".rmcontainer",
-    ".rmnode",
-    ".amlauncher",
-];
 
 /// By a part of a logger's name, the most telling first.
 const OTHER_LOGS: [(&str, &str); 12] = [
@@ -36,24 +22,6 @@ const OTHER_LOGS: [(&str, &str); 12] = [
     ("mapreduce.", "a MapReduce log"),
     ("mapred.", "a MapReduce log"),
 ];
-
-pub fn is_resource_manager(logger: &[u8]) -> bool {
-    logger.starts_with(RESOURCE_MANAGER.as_bytes()) || package_of(logger).is_some()
-}
-
-fn package_of(short: &[u8]) -> Option<&'static str> {
-    let last = short.split(|&byte| byte == b'.').next()?;
-    let is_named = |package: &&str| package.rsplit('.').next().is_some_and(|name| name.as_bytes() == last);
-    if last == b"resourcemanager" { Some("") } else { PACKAGES.into_iter().find(is_named) }
-}
-
-/// The name that log4j knows a logger by, unless the layout has cut off too much of it.
-pub fn full_logger(logger: &str) -> Option<String> {
-    let is_full = logger.matches('.').count() > 1;
-    let completed =
-        || Some(format!("{RESOURCE_MANAGER}{}.{}", package_of(logger.as_bytes())?, logger.rsplit('.').next()?));
-    if is_full { Some(logger.to_owned()) } else { completed() }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
@@ -86,6 +54,9 @@ pub fn sniff(head: &[u8]) -> (Content, Option<Wall>) {
         ([b'B', b'Z', b'h', ..], _) => Content::Packed("bzip2", "bzip2 -dc"),
         ([0x28, 0xb5, 0x2f, 0xfd, ..], _) => Content::Packed("zstd", "zstd -dc"),
         ([b'P', b'K', 3, 4, ..], _) => Content::Packed("zip", "unzip -p"),
+        _ if !head.contains(&b'\n') && head.trim_ascii_end().contains(&b'\r') => {
+            Content::Packed("CR-separated", "tr '\\r' '\\n' <")
+        }
         _ if is_ours => Content::ResourceManager,
         (_, Some(rank)) => Content::OtherLog(OTHER_LOGS[rank].1),
         _ if first.is_some() => Content::Unclear("another program's log"),

@@ -131,11 +131,11 @@ impl Timeline {
             _ => return None,
         };
         let (wait, since) = std::mem::replace(&mut self.waiting, next.map(|wait| (wait, event.time)))?;
-        // An AM that ends without a worker may never have asked for one, and an unmanaged one has no container.
+        // An AM may end without having called back or asked for a worker, and an unmanaged one has no container.
         let is_no_wait = matches!(
             (wait, event.kind),
             (_, Kind::Held(_))
-                | (Wait::FirstWorker, Kind::AttemptEnded | Kind::Finished)
+                | (Wait::AmStart | Wait::FirstWorker, Kind::AttemptEnded | Kind::Finished)
                 | (Wait::AmContainer, Kind::AmRegistered)
         );
         (!is_no_wait).then_some((wait, (event.time - since).max(0)))

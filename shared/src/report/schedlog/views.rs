@@ -107,13 +107,9 @@ impl SchedlogReport {
             field("Proposals", "none logged");
         }
         if totals.node_changes > 0 {
-            field(
-                "Nodes",
-                &counts(&[
-                    (self.view.joined, "joined"),
-                    (totals.node_changes - self.view.joined, "other changes of state"),
-                ]),
-            );
+            let others = totals.node_changes - self.view.joined;
+            let others = clause(", ", (others > 0).then(|| many(others, "other change")));
+            field("Nodes", &format!("{} joined{others}", grouped(self.view.joined)));
         }
         if totals.jvm_pauses > 0 {
             field("JVM pauses", &grouped(totals.jvm_pauses));

@@ -3,7 +3,7 @@
 use super::{Evidence, FindingId, Findings};
 use crate::rmlog::bounded::{AppKey, Recent, app_key};
 use crate::rmlog::event::{Event, Hold, Kind};
-use crate::rmlog::wall::{MINUTE, Wall};
+use crate::rmlog::wall::{MINUTE, SECOND, Wall};
 use crate::schedule::Severity;
 
 /// A shorter wait is what any busy queue shows.
@@ -68,6 +68,10 @@ fn end(since: Event, time: Wall, is_open: bool, found: &mut Findings) {
     let Kind::Held(hold) = since.kind else { return };
     let Some(id) = id_of(hold) else { return };
     let (start, waited) = (since.time, (time - since.time).max(0));
+    // A job that is submitted just as the last one ends is held for a moment.
+    if waited < SECOND && !is_open {
+        return;
+    }
     let finding = found.add(id, start, &Event { time, amount: waited, ..since });
     finding.count_open(is_open);
     finding.certain &= hold != Hold::EitherAmLimit;
