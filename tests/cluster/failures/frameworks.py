@@ -67,7 +67,7 @@ def sort_buffer_outgrows_heap(cluster: RealCluster, client: Client) -> Failure:
 def map_too_large(cluster: RealCluster, client: Client) -> Failure:
     launch = word_count(cluster, client, "large", {"mapreduce.map.memory.mb": 16_384})
     how = "A job asked for maps of 16 GB where 4 GB is the most, and its master killed it."
-    return failure(launch, "request.over-maximum", how, "capability required is more than")
+    return failure(launch, "request.over-maximum", how, "more than the supported max container capability")
 
 
 def no_shuffle_service(cluster: RealCluster, client: Client) -> Failure:
