@@ -2,28 +2,13 @@
 
 mod support;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use support::{Run, by_name, yarn_exit};
-
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-}
+use support::{Run, by_name, keep_in_step, root, yarn_exit};
 
 fn pages() -> Vec<PathBuf> {
     let manual = std::fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     manual.filter(|path| path.extension().is_some_and(|end| end == "md")).chain([root().join("README.md")]).collect()
-}
-
-fn keep_in_step(path: &Path, wanted: &str) {
-    if std::fs::read_to_string(path).unwrap_or_default() != wanted {
-        assert!(
-            std::env::var_os("UPDATE_DOCS").is_some(),
-            "{} has drifted; run UPDATE_DOCS=1 cargo test --test docs",
-            path.display()
-        );
-        std::fs::write(path, wanted).unwrap();
-    }
 }
 
 /// A block that starts with `$ yarn-` holds one command that needs no cluster, and all that it prints.
@@ -45,6 +30,15 @@ fn examples_show_real_output() {
         keep_in_step(&page, &wanted);
     }
     assert!(examples >= 3);
+}
+
+#[test]
+fn the_picture_shows_real_output() {
+    let done = by_name("capacity", ["--demo", "--color", "always"]).env("COLUMNS", "100").done();
+    keep_in_step(
+        "docs/picture.svg",
+        &anstyle_svg::Term::new().render_svg(&format!("$ yarn-capacity --demo\n{}", done.stdout)),
+    );
 }
 
 #[test]
@@ -73,7 +67,7 @@ fn the_catalogue_is_that_of_explain() {
             page += &format!("- Blame: {blame}. Retry: {retry}.\n");
         }
     }
-    keep_in_step(&root().join("docs/catalogue.md"), &page);
+    keep_in_step("docs/catalogue.md", &page);
 }
 
 const CATALOGUE: &str = "\

@@ -16,6 +16,7 @@ mod report;
 mod rest;
 mod rmlog;
 mod schedule;
+mod shell;
 mod source;
 mod trail;
 

@@ -9,6 +9,7 @@ pub mod replay;
 pub mod stuck;
 
 use std::ffi::OsStr;
+use std::path::Path;
 use std::process::{Command, Output};
 
 use serde_json::Value;
@@ -50,8 +51,22 @@ pub fn yarn_schedlog<S: AsRef<OsStr>>(args: impl IntoIterator<Item = S>) -> Comm
 
 /// `name` is what follows "yarn-".
 pub fn by_name<S: AsRef<OsStr>>(name: &str, args: impl IntoIterator<Item = S>) -> Command {
-    let folder = std::path::Path::new(env!("CARGO_BIN_EXE_yarn-fit")).parent().unwrap();
+    let folder = Path::new(env!("CARGO_BIN_EXE_yarn-fit")).parent().unwrap();
     built(folder.join(format!("yarn-{name}")).to_str().unwrap(), args)
+}
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Fails if a generated file has drifted, unless `UPDATE_DOCS` asks to rewrite it.
+pub fn keep_in_step(path: impl AsRef<Path>, wanted: &str) {
+    let path = root().join(path);
+    if std::fs::read_to_string(&path).unwrap_or_default() != wanted {
+        let may_write = std::env::var_os("UPDATE_DOCS").is_some();
+        assert!(may_write, "{} has drifted; run UPDATE_DOCS=1 cargo test --test docs --test generated", path.display());
+        std::fs::write(path, wanted).unwrap();
+    }
 }
 
 pub struct Done {

@@ -17,7 +17,10 @@ const EXAMPLES: &str = "Examples:
   yarn-collect show yarn-app-20260301T143000Z.tar.gz
   yarn-why --from yarn-app-20260301T143000Z.tar.gz application_1798203825652_0042
 
-Exit status: 0 a complete bundle, 1 an incomplete one, 2 none.";
+Exit status:
+  0  a complete bundle
+  1  an incomplete one: some step failed or was forbidden
+  2  none: bad usage, an unknown application or no ResourceManager";
 
 /// Can I hand all this to someone else? Writes one file, without secrets, that every command can answer from.
 #[derive(Parser, Debug)]

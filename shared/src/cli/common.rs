@@ -8,6 +8,7 @@ use clap::{Args, ColorChoice, ValueEnum};
 use super::values;
 use crate::model::Calculator;
 use crate::report::{Display, Format};
+use crate::shell::files::Generated;
 use crate::source::Options;
 
 #[derive(Args, Debug)]
@@ -58,9 +59,15 @@ pub struct CommonFlags {
     /// Print each request and its time to stderr
     #[arg(short, long, help_heading = "Output")]
     verbose: bool,
-    /// Say what a cause, limit or finding means and how to fix it, and exit
+    /// Say what a cause, limit or finding means and how to fix it, and exit; 'all' lists them
     #[arg(long, value_name = "ID", help_heading = "Output")]
     pub(crate) explain: Option<String>,
+    /// Print a completion script, a man page or the launcher's plugin, and exit
+    #[arg(long, value_name = "FILE", exclusive = true, help_heading = "Output")]
+    pub(crate) generate: Option<Generated>,
+    /// For the completion scripts: the values that fit at the end of this command line
+    #[arg(long, value_name = "LINE", exclusive = true, hide = true)]
+    pub(crate) complete: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

@@ -3,6 +3,7 @@
 mod attempts;
 mod capacity;
 mod collect;
+mod complete;
 mod exit;
 mod fit;
 mod ids;
@@ -46,9 +47,14 @@ fn run(flags: &CommonFlags, answer: impl FnOnce(&Console) -> Result<Status> + st
     if !cfg!(fuzzing) {
         console.report_panics();
     }
-    let outcome = std::panic::catch_unwind(|| match &flags.explain {
-        Some(id) => console.answer(&report::explain(id)?).map(|()| Status::Fine),
-        None => answer(&console),
+    let outcome = std::panic::catch_unwind(|| {
+        match (&flags.explain, flags.generate, &flags.complete) {
+            (Some(id), ..) => console.answer(&report::explain(id)?)?,
+            (_, Some(file), _) => console.verbatim(file.text()?),
+            (.., Some(line)) => complete::complete(line, &console),
+            (None, None, None) => return answer(&console),
+        }
+        Ok(Status::Fine)
     });
     let status = match outcome {
         Ok(Ok(status)) => status,

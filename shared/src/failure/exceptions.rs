@@ -18,7 +18,7 @@ const CARRIERS: &[&str] = &[
 const AFTERMATH: &[&str] = &[
     "stopped SparkContext", "SparkContext was shut down", "SparkContext has been shutdown", "Spark context stopped while", "Filesystem closed", "Job failed", "Broken pipe", "Stream closed",
     "Connection reset", "Shutdown in progress", "Shutdown hooks cannot be modified", "Unable to connect to application", "Java gateway process", "Execution Error, return code",
-    "MetricsSystem", "SparkEnv.blockManager", "winutils", "HADOOP_HOME", "(Is a directory)", "Failed to send RPC", "Failed to run job", "File copy failed", "application_",
+    "MetricsSystem", "SparkEnv.blockManager", "winutils", "HADOOP_HOME", "(Is a directory)", "Failed to send RPC", "Failed to run job", "File copy failed", "nonzero status", "application_",
 ];
 /// Hadoop and the frameworks throw these for everything, so they blame the job only where its code is named.
 const BLAND: &[&str] = &[

@@ -65,11 +65,7 @@ impl Console {
                 }
             }
             Format::Json => escape::json(&json().map_err(|cause| Error::new(cause.to_string()))?) + "\n",
-            Format::Tsv => report
-                .tsv()
-                .iter()
-                .map(|row| row.iter().map(|cell| escape::tsv(cell)).collect::<Vec<_>>().join("\t") + "\n")
-                .collect(),
+            Format::Tsv => tsv(report.tsv()),
         };
         let redraws = live && terminal.is_some() && matches!(self.0.format, Format::Table);
         let cleared = if redraws { out.write_all(CLEAR_SCREEN) } else { Ok(()) };
@@ -81,6 +77,17 @@ impl Console {
                 Err(Error::new(format!("cannot write the answer: {cause}")).help("check where standard output goes"))
             }
         }
+    }
+
+    /// Text of our own, or what another of our processes has escaped already.
+    pub fn verbatim(&self, text: &str) {
+        // A reader that has gone away is no error.
+        let _ = io::stdout().write_all(text.as_bytes());
+    }
+
+    /// TSV without a header.
+    pub fn rows(&self, rows: impl IntoIterator<Item = Vec<String>>) {
+        self.verbatim(&tsv(rows));
     }
 
     pub fn warn(&self, text: &str) {
@@ -132,6 +139,10 @@ impl Console {
             ColorChoice::Never => anstream::ColorChoice::Never,
         }
     }
+}
+
+fn tsv(rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    rows.into_iter().map(|row| row.iter().map(|cell| escape::tsv(cell)).collect::<Vec<_>>().join("\t") + "\n").collect()
 }
 
 /// In a pipe nothing is wrapped, so that `grep` sees whole lines, unless `COLUMNS` asks for it.

@@ -22,7 +22,7 @@ pub use capacity::{CapacityOptions, CapacityReport};
 pub use catalogue::find as limit_named;
 pub use console::{Console, Display, Format};
 pub use exit::{ExitReport, Subject};
-pub use explain::explain;
+pub use explain::{explain, explanations};
 pub use fit::{FitOptions, FitReport};
 pub use limit::refused;
 pub use past::Selected;

@@ -51,7 +51,7 @@ pub const EXIT_NONZERO: Cause = Cause {
         wrapper("An error occurred when trying to close the Operator running your custom script"), wrapper("Subprocess exited with status"), wrapper("Main class [org.apache.oozie.action.hadoop.ShellMain], exit code"),
     ],
     codes: &[may_exit(1)],
-    narrows: &["spark.no-context"],
+    narrows: &["spark.no-context", "killed.by-am"],
     examples: &["User application exited with status 1\nFinal app status: FAILED, exitCode: 13", "Container exited with a non-zero exit code 3. Error file: prelaunch.err."],
     ..USUAL
 };
@@ -183,7 +183,7 @@ pub const CAUSES: &[Cause] = &[
             grave("Initial heap size set to a larger value"), grave("Incompatible minimum and maximum heap sizes"), grave("Too small initial heap"), grave("Too small maximum heap"),
             grave("Conflicting collector combinations"), grave("Multiple garbage collectors selected"), symptom("Could not create the Java Virtual Machine"), root("Error opening zip file or JAR manifest missing"),
             root("IllegalConfigurationException"), root("must be at least…Please increase"), root("is not allowed to specify max heap"), root("Not allowed to specify max heap"), root("is not allowed to set Spark options"),
-            root("Dynamic allocation of executors requires"), root("HADOOP_CONF_DIR or YARN_CONF_DIR must be set"), root("Cluster deploy mode is not"), root("Could not parse Master URL"),
+            root("Dynamic allocation of executors requires"), root("HADOOP_CONF_DIR or YARN_CONF_DIR must be set"), root("Cluster deploy mode is not"), root("Could not parse Master URL"), root("Master must either be"), root("Master must start with"), root("Deploy mode must be either"),
             root("A master URL must be set"), root("Detected yarn cluster mode, but"), root("Detected yarn-cluster mode, but"), root("Size must be specified as bytes"), root("Time must be specified as seconds"),
             root("The value of spark.…must be"), root("requirement failed: initial executor number"), root("must not be less than spark.task.cpus"), root("cores per executor…has to be >="), root("INVALID_CONF_VALUE"),
             root("Invalid \"mapreduce."), root("Invalid configuration of tez jars"), root("tez.runtime.io.sort.mb…should be larger than"), root("Wrong FS: "), root("Does not contain a valid host:port authority"),

@@ -36,10 +36,10 @@ pub const CAUSES: &[Cause] = &[
         meaning: "A task must read, write or report something within its timeout. One that hangs on an outside service or on one huge record does not.",
         retry: Retry::Maybe,
         user_can: "Find where it hangs in the thread dump at the end of its stdout. If the work is just slow, report progress or raise the timeout.",
-        signs: &[root("AttemptID:…Timed out after"), root("attempt_…Timed out after"), root("failed to report status for"), root("Attempt failed because it appears to make no progress"), root("task timeout set: ")],
+        signs: &[root("AttemptID:…Timed out after"), root("attempt_…Timed out after"), root("failed to report status for"), root("Attempt failed because it appears to make no progress"), root("taskTimedOut: true"), root("taskStuck: true")],
         codes: &[may_exit(143)],
         tailor: |scene| {
-            let seconds: i64 = scene.name_after("Timed out after ")?.parse().ok()?;
+            let seconds: i64 = scene.name_after("Timed out after ").or(scene.name_after("task timeout set: ").filter(|_| scene.says("taskTimedOut: true")))?.trim_end_matches('s').parse().ok()?;
             let setting = if scene.framework == Framework::Tez { "tez.task.timeout-ms" } else { "mapreduce.task.timeout" };
             let text = format!("The limit was {seconds} seconds. To allow three times that, set {setting} to {}.", seconds.saturating_mul(3000));
             Tip::with(text, vec![("timeout_seconds", seconds)])

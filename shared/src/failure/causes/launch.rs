@@ -123,7 +123,7 @@ pub const CAUSES: &[Cause] = &[
         meaning: "It lacks the execute bit (126), was built for another system, or lies on a file system mounted noexec.",
         seat: Seat::Either,
         user_can: "Run chmod +x on it before shipping it, or start it through its interpreter. Zip files lose the bit; tar keeps it.",
-        signs: &[root(": Permission denied").near(SHELL).exit(126), root("error=13, "), root("cannot execute binary file"), root("Exec format error"), symptom("bash: …: Permission denied")],
+        signs: &[root(": Permission denied").near(SHELL).exit(126), root("Cannot run program…error=13"), root("cannot execute binary file"), root("Exec format error"), symptom("bash: …: Permission denied")],
         codes: &[code(126, Symptom)],
         examples: &["Exit code: 126\n/bin/bash: line 1: /srv/data/incoming/publish.sh: Permission denied", "java.io.IOException: Cannot run program \"./parse.py\": error=13, Permission denied"],
         ..USUAL

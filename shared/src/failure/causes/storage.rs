@@ -62,7 +62,7 @@ pub const CAUSES: &[Cause] = &[
         user_can: "Check the path in the message with 'hdfs dfs -ls'.",
         signs: &[
             root("Input path does not exist"), root("Input Pattern…matches 0 files"), root("Path does not exist: "), root("PATH_NOT_FOUND"), root("InvalidInputException"),
-            root("File does not exist: ").unless(&["LeaseExpired", "does not have any open files", "Lease."]), root("FileNotFoundException: File…does not exist"), root("FileNotFoundException: No such file or directory: s3"),
+            root("File does not exist: ").unless(&["LeaseExpired", "does not have any open files", "Lease.", "Job Finished in"]), root("FileNotFoundException: File…does not exist").unless(&["LeaseExpired", "Job Finished in"]), root("FileNotFoundException: No such file or directory: s3"),
         ],
         examples: &["org.apache.hadoop.mapred.InvalidInputException: Input path does not exist: file:/srv/data/orders/2026-12-24"],
         ..REMOTE

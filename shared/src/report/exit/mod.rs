@@ -210,7 +210,12 @@ impl Explained {
 /// Where to look next, when the usual "read its logs" has been done or cannot be.
 fn without_cause(subject: &Subject, gaps: &[String]) -> Option<&'static str> {
     let (verdict, was_followed) = (subject.verdict(), matches!(subject, Subject::App(_)));
+    let is_spark =
+        matches!(subject, Subject::App(story) if story.run.application_type == "SPARK" && story.run.has_ended());
     match verdict.cause {
+        cause if *cause == NONE && is_spark => Some(
+            "If it ran in client mode, pipe spark-submit's output in: YARN does not hear of that driver's failure.",
+        ),
         _ if verdict.left_without_a_word => Some(
             "Check that the master's command runs the real master in the foreground, and read its log for why it stopped early.",
         ),

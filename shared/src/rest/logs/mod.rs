@@ -61,6 +61,8 @@ impl From<Error> for Miss {
 struct Listing {
     #[serde(default)]
     container_logs_info: List<WireContainer>,
+    /// 3.5 wraps it once more.
+    container_logs_infoes: Option<Box<Listing>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -84,10 +86,10 @@ fn ask(source: &dyn Source, request: LogRequest) -> Result<Vec<u8>, Miss> {
 }
 
 fn listing(body: &[u8]) -> Vec<WireContainer> {
-    // 3.5 leaves the outer object out.
-    let wrapped = serde_json::from_slice::<Listing>(body).map(|listing| listing.container_logs_info.0).ok();
-    let bare = || serde_json::from_slice::<List<WireContainer>>(body).map(|list| list.0).ok();
-    wrapped.filter(|containers| !containers.is_empty()).or_else(bare).unwrap_or_default()
+    let inner = |listing: Listing| {
+        listing.container_logs_infoes.map_or(listing.container_logs_info, |inner| inner.container_logs_info)
+    };
+    serde_json::from_slice(body).map(|listing| inner(listing).0).unwrap_or_default()
 }
 
 /// At least one.

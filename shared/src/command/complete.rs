@@ -1,0 +1,56 @@
+//! `--complete`, which the completion scripts call.
+
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use crate::report::{self, Console};
+use crate::shell::cache::Cache;
+use crate::shell::line::{Line, Wanted};
+use crate::shell::values::{self, Candidate};
+use crate::source::{self, Options};
+
+/// How long Tab may take.
+const PATIENCE: Duration = Duration::from_millis(250);
+const TIMEOUT: Duration = Duration::from_secs(10);
+/// Set for the process that asks the cluster.
+const ASKER: &str = "YARN_TOOLS_ASKER";
+
+/// Prints the values that fit, and nothing at all when anything goes wrong.
+pub fn complete(text: &str, console: &Console) {
+    let Some(line) = Line::read(text) else { return };
+    let cache = Cache::of(&line);
+    let candidates = if line.wanted == Wanted::CatalogueIds {
+        Some(
+            report::explanations().iter().map(|one| Candidate { value: one.id.into(), about: String::new() }).collect(),
+        )
+    } else if std::env::var_os(ASKER).is_some() {
+        let found = ask(&line, console);
+        if let Some((cache, found)) = cache.zip(found.as_ref()) {
+            // Without a cache, each Tab asks again.
+            let _ = cache.write(found);
+        }
+        found
+    } else if let Some(cached) = cache.and_then(|cache| cache.read()) {
+        Some(cached)
+    } else {
+        return console.verbatim(&ask_aside(text).unwrap_or_default());
+    };
+    let fitting =
+        candidates.into_iter().flatten().filter(|one: &Candidate| one.is_plain() && one.value.starts_with(&line.typed));
+    console.rows(fitting.map(|one| vec![one.value, one.about]));
+}
+
+fn ask(line: &Line, console: &Console) -> Option<Vec<Candidate>> {
+    let source = source::open(&Options { timeout: TIMEOUT, ..line.common.source() }, console.tracer()).ok()?;
+    values::from_cluster(source.as_ref(), line.wanted).ok()
+}
+
+/// A process of its own outlives our patience, so a slow cluster's answer is in the cache for the next Tab.
+fn ask_aside(text: &str) -> Option<String> {
+    let mut command = Command::new(std::env::current_exe().ok()?);
+    command.args(["--complete", text]).env(ASKER, "1").stdin(Stdio::null()).stderr(Stdio::null());
+    let (sender, answer) = mpsc::channel();
+    std::thread::spawn(move || sender.send(command.output()).is_ok());
+    String::from_utf8(answer.recv_timeout(PATIENCE).ok()?.ok()?.stdout).ok()
+}

@@ -1,0 +1,57 @@
+//! Keeps a cluster's values for a minute, where only this user can read them. It may vanish at any time.
+
+use std::fs::DirBuilder;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::line::Line;
+use super::values::Candidate;
+
+const FRESH: Duration = Duration::from_secs(60);
+/// Beside the flags, these choose the cluster and the caller.
+const VARIABLES: [&str; 7] = [
+    "YARN_RM",
+    "YARN_CONF_DIR",
+    "HADOOP_CONF_DIR",
+    "HADOOP_HOME",
+    "HADOOP_USER_NAME",
+    "KRB5CCNAME",
+    "YARN_GATEWAY_USER",
+];
+
+pub struct Cache(PathBuf);
+
+impl Cache {
+    pub fn of(line: &Line) -> Option<Self> {
+        let folder = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+        let base = folder("XDG_CACHE_HOME").or_else(|| Some(folder("HOME")?.join(".cache")))?;
+        let (mut key, options) = (DefaultHasher::new(), line.common.source());
+        (line.wanted, format!("{options:?}"), VARIABLES.map(std::env::var_os)).hash(&mut key);
+        // A relative path means another file in another directory.
+        [options.from, options.conf].map(|path| path?.canonicalize().ok()).hash(&mut key);
+        Some(Self(base.join(format!("yarn-tools/{:016x}.json", key.finish()))))
+    }
+
+    fn is_fresh(path: &std::path::Path) -> bool {
+        path.metadata()
+            .and_then(|file| file.modified())
+            .is_ok_and(|written| written.elapsed().is_ok_and(|age| age < FRESH))
+    }
+
+    pub fn read(&self) -> Option<Vec<Candidate>> {
+        serde_json::from_slice(&Self::is_fresh(&self.0).then(|| std::fs::read(&self.0))?.ok()?).ok()
+    }
+
+    /// Also clears out what has expired.
+    pub fn write(&self, candidates: &[Candidate]) -> std::io::Result<()> {
+        let folder = self.0.parent().unwrap_or(&self.0);
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        let file = tempfile::NamedTempFile::new_in(folder)?;
+        serde_json::to_writer(&file, candidates)?;
+        file.persist(&self.0)?;
+        let mut expired = folder.read_dir()?.flatten().map(|entry| entry.path()).filter(|path| !Self::is_fresh(path));
+        expired.try_for_each(std::fs::remove_file)
+    }
+}
