@@ -172,10 +172,13 @@ fn a_check_fails_on_errors_and_can_be_widened_and_narrowed() {
 }
 
 #[test]
-fn every_finding_is_in_the_manual_and_explained_by_every_command() {
-    let listed = schedlog(&["--ignore", "?"]).done().stderr;
-    for id in listed.split_once("the IDs are ").unwrap().1.trim().split(", ") {
-        assert!(include_str!("../../docs/yarn-schedlog.md").contains(&format!("`{id}`")), "{id}");
+fn every_finding_of_the_manual_can_be_ignored_and_is_explained_by_every_command() {
+    let manual = include_str!("../../docs/yarn-schedlog.md").split_once("## Findings").unwrap().1;
+    let table = only(manual.split_once("## Output").unwrap().0, |line| line.starts_with("| `"));
+    let ids: Vec<_> = table.split('`').skip(1).step_by(2).collect();
+    assert_eq!(ids.len(), 16);
+    assert_eq!(piped(log(REAL_NODES), &["--ignore", &ids.join(",")]).json()["findings"], json!([]));
+    for id in ids {
         assert_eq!(schedlog(&["--explain", id]).json()["id"], id);
         assert_eq!(yarn_why(["--explain", id]).json()["id"], id);
     }
