@@ -104,8 +104,10 @@ fn play(run: &str) {
     while let Some(standing) = lab.read() {
         let case: Case = serde_json::from_value(standing).unwrap();
         let faults = [case.explain(["--rm", &case.rm]), case.explain(["--conf", &case.conf]), case.compare_attempts()];
-        // At once, since a run takes minutes.
-        faults.iter().flatten().for_each(|fault| writeln!(std::io::stderr(), "{run}/{fault}").unwrap());
+        // At once and past the test runner's capture, since a run takes minutes.
+        for fault in faults.iter().flatten() {
+            std::io::stderr().write_all(format!("{run}/{fault}\n").as_bytes()).unwrap();
+        }
         played += 1;
         wrong += usize::from(faults.iter().any(|found| !found.is_empty()));
         lab.reply(&Value::Null);
