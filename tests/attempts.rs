@@ -127,3 +127,9 @@ fn a_running_application_has_attempts_left() {
         (&json!(4), &json!(3), &Value::Null)
     );
 }
+
+#[test]
+fn the_demo_has_a_bad_job_and_a_bad_node() {
+    let pattern = |name| yarn_attempts(["--demo", "--name", name]).json()["pattern"].take();
+    assert_eq!(["orders-export", "geo-enrich"].map(pattern), ["bad-job", "bad-node"]);
+}

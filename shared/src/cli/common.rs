@@ -62,7 +62,7 @@ pub struct CommonFlags {
     /// Say what a cause, limit or finding means and how to fix it, and exit; 'all' lists them
     #[arg(long, value_name = "ID", help_heading = "Output")]
     pub(crate) explain: Option<String>,
-    /// Print a completion script, a man page or the launcher's plugin, and exit
+    /// Print a completion script, a man page (overview is the suite's) or the plugin for `yarn fit`, and exit
     #[arg(long, value_name = "FILE", exclusive = true, help_heading = "Output")]
     pub(crate) generate: Option<Generated>,
     /// For the completion scripts: the values that fit at the end of this command line

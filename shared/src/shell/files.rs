@@ -6,17 +6,11 @@ use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Generated {
-    /// Completion for bash
     Bash,
-    /// Completion for zsh
     Zsh,
-    /// Completion for fish
     Fish,
-    /// This command's man page
     Man,
-    /// The man page of the whole suite, yarn-tools(7)
     Overview,
-    /// The file that adds `yarn fit` and the rest to Hadoop 3's launcher
     Plugin,
 }
 
