@@ -6,7 +6,7 @@ use std::io::Write;
 use std::process::Stdio;
 
 use support::replay::{Mock, body_for, recording, reply};
-use support::{Run, steady, yarn_capacity, yarn_fit, yarn_why};
+use support::{Run, steady, yarn_fit};
 use tiny_http::{Header, Response};
 
 fn demo(flags: &str) -> std::process::Command {

@@ -209,5 +209,5 @@ fn follow_asks_the_configured_cluster_and_never_an_address_in_the_text() {
 fn the_demo_has_failures_to_explain() {
     let report = yarn_exit(["--demo", "--all"]).json();
     let causes: Vec<_> = report["results"].as_array().unwrap().iter().map(|result| &result["cause"]).collect();
-    assert_eq!(causes, ["python.exception", "memory.physical-limit", "python.exception"]);
+    assert_eq!(causes, ["python.exception", "memory.physical-limit", "python.exception", "killed.by-user"]);
 }

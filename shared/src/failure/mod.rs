@@ -15,6 +15,7 @@ mod leads;
 mod pattern;
 mod scene;
 mod scope;
+mod settings;
 mod sieve;
 mod signs;
 mod text;

@@ -162,7 +162,8 @@ fn clean(text: &str) -> String {
             line = COLOUR.replace_all(&line, "").into_owned().into();
             // A Windows path has backslashes of its own, and so has a lone '\n' in a message.
             let is_path = line.contains(":\\") && !line.contains(":\\n") && !line.contains("\\\\");
-            if !is_path && !(line.matches('\\').count() == 1 && line.contains("\\n'")) {
+            let is_quoted_break = line.matches('\\').count() == 1 && line.contains("\\n'");
+            if !is_path && !is_quoted_break {
                 line = ESCAPE.replace_all(&line, unescape).into_owned().into();
             }
         }

@@ -271,7 +271,7 @@ fn innermost_exit(readings: &[Reading], best: Option<&Clue>) -> Option<(i32, Quo
     let all = readings.iter().flat_map(|reading| reading.exits.iter().map(move |exit| (reading, exit)));
     let is_the_causes = |number: i32| {
         let mut codes = best.iter().flat_map(|clue| clue.cause.codes);
-        codes.any(|code| code.number == number && (code.strength.is_some() || number < 0 || number > 125))
+        codes.any(|code| code.number == number && (code.strength.is_some() || !(0..=125).contains(&number)))
     };
     // A master stops its other containers and outlives the ones it replaces; their codes are not the job's.
     let tells = |(reading, exit): &(&Reading, &exit_code::Exit)| {

@@ -1,7 +1,7 @@
 //! Running out of memory, in each of the places that hold some.
 
 use super::words::*;
-use crate::failure::scene::{Knob, flag_size, roomier};
+use crate::failure::scene::{flag_size, roomier};
 
 #[rustfmt::skip]
 pub const CAUSES: &[Cause] = &[

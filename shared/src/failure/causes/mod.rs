@@ -21,6 +21,7 @@ mod words {
     pub use crate::failure::cause::{code, grave, hint, may_exit, root, symptom, wrapper};
     pub use crate::failure::framework::Framework;
     pub use crate::failure::scene::{Scene, Tip};
+    pub use crate::failure::settings::Knob;
 }
 
 pub const UNKNOWN: Cause = Cause {

@@ -147,5 +147,5 @@ pub const CAUSES: &[Cause] = &[
 ];
 
 fn other_queue(scene: &Scene) -> Option<Tip> {
-    Tip::text(format!("The queue is set with {}.", scene.setting(crate::failure::scene::Knob::Queue)?))
+    Tip::text(format!("The queue is set with {}.", scene.setting(Knob::Queue)?))
 }

@@ -1,6 +1,8 @@
 //! The report of `yarn-attempts`.
 
+mod application;
 mod changes;
+mod nodes;
 mod views;
 
 use std::time::{SystemTime, UNIX_EPOCH};

@@ -2,23 +2,23 @@
 
 use std::time::Duration;
 
+use super::nodes::{causes, draw_nodes};
 use super::{Application, AttemptsReport, Changes, ContainerRow, Row};
+use crate::failure::NodeRecord;
 use crate::failure::causes::NONE;
-use crate::failure::{NodeRecord, is_setup};
 use crate::report::Report;
 use crate::report::parts::header;
 use crate::report::screen::{Column, Screen, Tone};
-use crate::report::units::{age, counted};
+use crate::report::units::age;
 
 /// Of a selection or of the nodes, so many are listed. JSON and TSV have them all.
-const MOST_ROWS: usize = 30;
-const TIMELINE: u64 = 16;
+pub const MOST_ROWS: usize = 30;
 
-fn cell(value: Option<impl ToString>) -> String {
+pub fn cell(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-fn duration(seconds: Option<u64>) -> String {
+pub fn duration(seconds: Option<u64>) -> String {
     seconds.map_or("?".into(), |seconds| age(Duration::from_secs(seconds)))
 }
 
@@ -163,156 +163,6 @@ impl AttemptsReport {
                 &format!("These are the last {MOST_ROWS} of {}; -o tsv lists all.", self.applications.len()),
             );
         }
-    }
-}
-
-fn causes(node: &NodeRecord) -> String {
-    let mut causes: Vec<_> = node.causes.iter().collect();
-    causes.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
-    causes.iter().map(|(id, count)| format!("{id} ({count})")).collect::<Vec<_>>().join(", ")
-}
-
-fn draw_nodes(screen: &mut Screen, nodes: &[NodeRecord]) {
-    let row = |node: &NodeRecord| {
-        let share = format!("{}%", node.failed * 100 / node.attempts);
-        (
-            Tone::Plain,
-            vec![
-                node.node.clone(),
-                node.failed.to_string(),
-                node.attempts.to_string(),
-                share,
-                node.failed_jobs.to_string(),
-                causes(node),
-            ],
-        )
-    };
-    let columns = [
-        Column::word("NODE"),
-        Column::number("FAILED"),
-        Column::number("RAN"),
-        Column::number("SHARE"),
-        Column::number("JOBS"),
-        Column::text("CAUSES"),
-    ];
-    screen.table(&columns, nodes.iter().take(MOST_ROWS).map(row).collect());
-    screen.blank();
-    let cut = if nodes.len() > MOST_ROWS {
-        format!(" These are the worst {MOST_ROWS} of {}.", nodes.len())
-    } else {
-        String::new()
-    };
-    let counted = "Application masters only: the ResourceManager keeps no record of workers. Kills, preemptions and failures that a master reported itself do not count against its node.";
-    screen.field("Counted", Tone::Dim, &format!("{counted}{cut}"));
-}
-
-impl Application {
-    fn result(&self, row: &Row) -> String {
-        match row.cause {
-            cause if cause == NONE.id => self.outcome.to_lowercase(),
-            cause => cause.to_owned(),
-        }
-    }
-
-    fn draw(&self, screen: &mut Screen) {
-        screen.blank();
-        let left = match (self.has_ended, self.attempts_left, self.max_attempts) {
-            (true, _, Some(most)) => format!(" of {most} allowed"),
-            (false, Some(left), _) => format!(", with at most {left} more"),
-            _ => String::new(),
-        };
-        let whose = if self.name.is_empty() {
-            String::new()
-        } else {
-            format!(" ({}, {}, {})", self.name, self.user, self.queue)
-        };
-        screen.paragraph(
-            Tone::Strong,
-            &format!("{}{whose}: {}, {}{left}", self.id, self.outcome, counted(self.attempts.len(), "attempt")),
-        );
-        if self.attempts.is_empty() {
-            return screen.paragraph(
-                Tone::Plain,
-                &if self.cause == NONE.id { String::new() } else { format!("It never started: {}.", self.cause) },
-            );
-        }
-        let spans = || self.attempts.iter().filter_map(|row| row.span);
-        let whole = spans().map(|span| span[0]).min().zip(spans().map(|span| span[2]).max());
-        let row = |row: &Row| {
-            let node = row.node.clone().unwrap_or("-".into());
-            let bar = whole.zip(row.span).map(|(whole, span)| bar(whole, span, row.cause != NONE.id));
-            (
-                Tone::Plain,
-                vec![
-                    row.number.to_string(),
-                    node,
-                    duration(row.wait_seconds),
-                    duration(row.run_seconds),
-                    cell(row.exit_code),
-                    self.result(row),
-                    cell(bar),
-                ],
-            )
-        };
-        let columns = [
-            Column::number("#"),
-            Column::text("NODE"),
-            Column::number("WAIT"),
-            Column::number("RAN"),
-            Column::number("EXIT"),
-            Column::word("RESULT"),
-            Column::word("TIMELINE"),
-        ];
-        screen.table(&columns, self.attempts.iter().map(row).collect());
-        screen.blank();
-        for row in &self.attempts {
-            match &row.containers {
-                Some(containers) => draw_containers(screen, row.number, containers),
-                None => {
-                    row.logs.iter().for_each(|url| screen.labelled(&format!("Logs {}", row.number), Tone::Dim, url))
-                }
-            }
-            if let Some(host) = row.failed_on.as_ref().filter(|host| Some(*host) != row.node.as_ref()) {
-                screen.paragraph(
-                    Tone::Plain,
-                    &format!("In attempt {} it was a worker on {host} that failed.", row.number),
-                );
-            }
-        }
-        for (number, gap) in self.gaps.iter().enumerate() {
-            screen.field(if number == 0 { "Not read" } else { "" }, Tone::Doubt, gap);
-        }
-    }
-}
-
-/// Dots while it waited, a bar while it ran, and an x where it failed.
-fn bar((first, last): (u64, u64), [start, launch, end]: [u64; 3], has_failed: bool) -> String {
-    let column = |time: u64| ((time - first) * (TIMELINE - 1) / (last - first).max(1)) as usize;
-    let (start, launch, end) = (column(start), column(launch), column(end));
-    [" ".repeat(start), ".".repeat(launch - start), "=".repeat(end - launch), if has_failed { "x" } else { "=" }.into()]
-        .concat()
-}
-
-fn draw_containers(screen: &mut Screen, attempt: u32, containers: &[ContainerRow]) {
-    screen.blank();
-    screen.paragraph(Tone::Strong, &format!("Attempt {attempt}: {} found", counted(containers.len(), "container")));
-    for container in containers {
-        let (node, exit) = (
-            container.node.as_ref().map(|node| format!(" on {node}")),
-            container.exit_code.map(|code| format!(", exit code {code}")),
-        );
-        screen.paragraph(Tone::Plain, &format!("{}{}{}", container.id, cell(node), cell(exit)));
-        let files: Vec<_> = container
-            .files
-            .iter()
-            .filter(|file| !is_setup(&file.name))
-            .map(|file| format!("{} ({} B)", file.name, file.bytes))
-            .collect();
-        let listed = container
-            .gap
-            .clone()
-            .unwrap_or_else(|| if files.is_empty() { "It wrote no log.".into() } else { files.join(", ") });
-        [&listed].into_iter().chain(&container.logs).for_each(|text| screen.labelled(" ", Tone::Plain, text));
     }
 }
 

@@ -1,5 +1,6 @@
 //! The report of `yarn-exit`.
 
+mod summary;
 mod views;
 
 pub use views::outlook;
@@ -184,7 +185,7 @@ impl Explained {
             Some(cause.admin_can).filter(|text| !text.is_empty()).map(|text| format!("For an admin: {text}"));
         Self {
             source,
-            summary: summary(subject),
+            summary: summary::summary(subject),
             cause: cause.id,
             certainty: super::units::certainty(verdict.certain),
             exit_code: verdict.exit_code,
@@ -247,63 +248,5 @@ fn next_for(story: &Story) -> Option<String> {
         _ if !story.run.has_ended() => Some(format!("yarn-why {id}")),
         1 if *cause == UNKNOWN => Some(format!("yarn-attempts {id} --containers")),
         _ => None,
-    }
-}
-
-fn summary(subject: &Subject) -> String {
-    let (verdict, cause) = (subject.verdict(), subject.verdict().cause);
-    let likely = if verdict.certain { "" } else { ", most likely" };
-    let failed = |who: &str, ended: &str| match *cause == UNKNOWN {
-        true if verdict.left_without_a_word => format!(
-            "{who} {ended}: its master exited with 0 without signing off at the ResourceManager, and nothing says why."
-        ),
-        true => format!("{who} {ended}, and what could be read does not say why."),
-        false => format!("{who} {ended}{likely} because {}.", cause.headline),
-    };
-    match subject {
-        Subject::Code(code, _) if *cause == NONE => format!("Exit code {code} is success."),
-        Subject::Code(code, _) if *cause == UNKNOWN && verdict.chain.is_empty() => {
-            format!("Exit code {code} means nothing to YARN or the frameworks, so the job's own program chose it.")
-        }
-        Subject::Code(code, _) if *cause == UNKNOWN => format!("Exit code {code} alone does not say why it failed."),
-        Subject::Code(code, _) => format!(
-            "Exit code {code} {} that {}.",
-            if verdict.certain { "means" } else { "most likely means" },
-            cause.headline
-        ),
-        Subject::Text { name, .. } => {
-            let name = if name == "-" { "this text" } else { name };
-            match cause {
-                _ if *cause == NONE => format!("The job in {name} succeeded."),
-                _ if *cause == UNKNOWN && !verdict.left_without_a_word => {
-                    format!("Nothing in {name} says why a job failed.")
-                }
-                _ if cause.is_waiting => {
-                    format!("The job in {name} has not started{likely} because {}.", cause.headline)
-                }
-                _ => failed(&format!("The job in {name}"), "failed"),
-            }
-        }
-        Subject::App(story) => {
-            let (run, earlier) = (&story.run, story.attempts.len().saturating_sub(1));
-            let who = if run.name.is_empty() { run.id.to_string() } else { format!("{} ({})", run.id, run.name) };
-            let after = if earlier > 0 {
-                format!(", after {}", super::units::counted(earlier, "failed attempt"))
-            } else {
-                String::new()
-            };
-            match story.attempt {
-                _ if *cause == NONE && !run.has_ended() => format!("{who} has not ended: it is {}{after}.", run.state),
-                _ if *cause == NONE && ["SUCCEEDED", "UNKNOWN"].contains(&run.outcome()) => {
-                    format!("{who} succeeded{after}.")
-                }
-                _ if *cause == NONE => format!("{who} ended as {} and reported no failure{after}.", run.outcome()),
-                _ if *cause == UNKNOWN && run.state == "UNKNOWN" => {
-                    format!("{who} is known only by its logs, and they show no failure.")
-                }
-                Some(number) if number as usize <= earlier => failed(&format!("Attempt {number} of {who}"), "failed"),
-                _ => failed(&who, if run.outcome() == "KILLED" { "ended" } else { "failed" }),
-            }
-        }
     }
 }
