@@ -58,7 +58,7 @@ fn app_bundle_replays_and_has_no_secret(cluster: &Cluster) {
         assert_eq!(hidden.holding(name), [""; 0], "{name}");
     }
     for command in [yarn_exit, yarn_attempts] {
-        let ask = |source: &[&str]| diagnosis(&command([&[app], source].concat()).json());
+        let ask = |source: &[&str]| diagnosis(&command([app]).args(source).json());
         let live = ask(&cluster.args("alice", &[]));
         assert!(live.to_string().contains("python"), "{live}");
         assert_eq!([ask(&["--from", &plain.file]), ask(&["--from", &hidden.file])], [live.clone(), live]);
@@ -123,7 +123,7 @@ fn a_node_that_dies_meanwhile_costs_only_its_own_items(cluster: &mut Cluster) {
 }
 
 fn everything(release: &'static str) {
-    let mut lab = Lab::start(["collecting.py", release]);
+    let mut lab = Lab::python(["collecting.py", release]);
     let mut cluster = Cluster { standing: lab.read().expect("the lab failed"), lab, release };
     app_bundle_replays_and_has_no_secret(&cluster);
     scheduler_bundle_has_its_debug_log(&cluster);

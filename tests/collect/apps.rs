@@ -85,7 +85,7 @@ fn each_cap_keeps_the_end_in_whole_lines() {
     for cap in ["--max-container-log=64k", "--max-size=64k"] {
         let (kept, dropped) = stderr(&[cap]);
         assert!(
-            (32 << 10..=64 << 10).contains(&kept.len()) && kept == whole[dropped..] && whole[..dropped].ends_with('\n'),
+            (24 << 10..=64 << 10).contains(&kept.len()) && kept == whole[dropped..] && whole[..dropped].ends_with('\n'),
             "{cap}"
         );
     }

@@ -42,7 +42,12 @@ fn a_full_disk_leaves_nothing() {
     let mut command = collecting(folder.path(), &["cluster", "--demo"]);
     let limit = libc::rlimit { rlim_cur: 4096, rlim_max: 4096 };
     // SAFETY: setrlimit may be called between fork and exec.
-    unsafe { command.pre_exec(move || Ok(assert_eq!(libc::setrlimit(libc::RLIMIT_FSIZE, &limit), 0))) };
+    unsafe {
+        command.pre_exec(move || match libc::setrlimit(libc::RLIMIT_FSIZE, &limit) {
+            0 => Ok(()),
+            _ => Err(std::io::Error::last_os_error()),
+        })
+    };
     let done = command.done();
     assert!(done.status == 2 && done.stderr.contains("no bundle was written"), "{}", done.stderr);
     assert_eq!(names_in(folder.path()), [""; 0]);

@@ -86,7 +86,10 @@ fn store(
     let item = Item::new(key::container_log(host, container.id, name), format!("{name} of {} on {host}", container.id));
     let (bytes, size) = match tail {
         Ok(tail) => tail,
-        Err(gap) => return Ok(session.stage.note(unread(item, gap))),
+        Err(gap) => {
+            session.stage.note(unread(item, gap));
+            return Ok(());
+        }
     };
     let mut kept = &bytes[bytes.len() - session.take_room(bytes.len() as u64) as usize..];
     if (kept.len() as u64) < size && (kept.len() < bytes.len() || kept.len() as u64 >= most) {
@@ -100,7 +103,8 @@ fn store(
             let why =
                 format!("{name} of {} is no text, so its secrets cannot be removed; it was left out.", container.id);
             session.stage.note(item.ending(Outcome::Unavailable, &Error::new(&why)));
-            Ok(session.note(why))
+            session.note(why);
+            Ok(())
         }
     }
 }

@@ -73,7 +73,10 @@ pub fn store_log(session: &Session, key: String, daemon: &Daemon, sought: Result
     });
     let (dropped, cut, log) = match capped {
         Ok(capped) => capped,
-        Err(error) => return Ok(session.stage.note(Item::new(key, index).missed(&error))),
+        Err(error) => {
+            session.stage.note(Item::new(key, index).missed(&error));
+            return Ok(());
+        }
     };
     let pieces = cut.pieces.iter().map(|piece| format!("{} bytes {}-{}", piece.file, piece.start, piece.end));
     let item = Item::new(key, index + &pieces.collect::<Vec<_>>().join(", ")).dropping(dropped);

@@ -29,7 +29,8 @@ pub fn collect(session: &Session, length: Duration, scheduler: Option<Scheduler>
         Err(error) => {
             let is_busy = error.refused.as_ref().is_some_and(|refused| refused.text.contains("already dumping"));
             let error = if is_busy { Error::new("another dump of the scheduler's log is under way") } else { error };
-            return Ok(session.stage.note(Item::new(key::DEBUG_LOG, source.describe(&request)).missed(&error)));
+            session.stage.note(Item::new(key::DEBUG_LOG, source.describe(&request)).missed(&error));
+            return Ok(());
         }
     };
     store_log(session, key::DEBUG_LOG.to_owned(), &Daemon::ResourceManager, sought)

@@ -15,8 +15,11 @@ use crate::source::{Daemon, KeptLogs, LocalFile, Part, Properties, Request, Sour
 pub struct Recorder<'a> {
     source: &'a dyn Source,
     replies: Mutex<BTreeMap<String, Reply>>,
-    files: Mutex<BTreeMap<String, (Item, Option<Vec<u8>>)>>,
+    files: Mutex<BTreeMap<String, File>>,
 }
+
+/// With its content, if it could be read.
+type File = (Item, Option<Vec<u8>>);
 
 struct Reply {
     /// The ResourceManager that was active.

@@ -1,6 +1,7 @@
 //! Thread dumps of an application's running containers.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::time::Duration;
 
 use super::daemons::{DUMPS, JVM_DUMP, holds};
@@ -22,19 +23,17 @@ const JVM_FRAMEWORKS: [&str; 4] = ["SPARK", "MAPREDUCE", "TEZ", "FLINK"];
 /// `named` may hold other applications' containers. Without any of its own, every JVM is dumped.
 pub fn collect(session: &Session, trail: &Trail, run: &Run, named: &[ContainerId], caller: &Caller) -> Result<()> {
     session.source.renew();
-    let fail = |subject: String, outcome, error: Error| {
-        session.stage.note(Item::new(format!("container-threads/{subject}"), "").ending(outcome, &error));
+    let fail = |subject: &dyn Display, outcome, error: &Error| {
+        session.stage.note(Item::new(format!("container-threads/{subject}"), "").ending(outcome, error));
     };
-    if let Err(error) = check_rights(session, trail, run, caller.clone()) {
-        return Ok(fail(run.id.to_string(), Outcome::Forbidden, error));
-    }
-    let mut running = match running(session, trail, run) {
-        Ok(running) => running,
-        Err(error) => return Ok(fail(run.id.to_string(), Outcome::of(&error), error)),
-    };
+    let allowed =
+        check_rights(session, trail, run, caller.clone()).inspect_err(|error| fail(&run.id, Outcome::Forbidden, error));
+    let list = |()| running(session, trail, run).inspect_err(|error| fail(&run.id, Outcome::of(error), error));
+    let Ok(mut running) = allowed.and_then(list) else { return Ok(()) };
+
     let named: BTreeSet<_> = named.iter().filter(|id| id.attempt.app == run.id).collect();
     for id in named.iter().filter(|id| running.iter().all(|container| container.id != ***id)) {
-        fail(id.to_string(), Outcome::Failed, Error::new(format!("{id} is not running")));
+        fail(id, Outcome::Failed, &Error::new(format!("{id} is not running")));
     }
     running.retain(|container| named.is_empty() || named.contains(&container.id));
     let left = by_jstack(session, trail, run, running)?;
@@ -45,25 +44,26 @@ pub fn collect(session: &Session, trail: &Trail, run: &Run, named: &[ContainerId
         left.iter().zip(jvms).filter(|(_, is_jvm)| *is_jvm || !named.is_empty()).map(|one| one.0).collect();
     if others > 0 && named.is_empty() {
         session.note(format!(
-            "{others} of the containers of {} run no JVM, and got no signal; name one to signal it.",
+            "Containers of {} that start no JVM got no signal ({others}); name one to signal it.",
             run.id
         ));
     }
-    let doubt =
-        if others > 0 && !named.is_empty() { format!(" {others} of these seem to run no JVM.") } else { String::new() };
-    let warning = format!(
-        "this sends SIGQUIT to every process of {} of the containers of {}. A JVM prints its threads and goes on. Any other \
-         process can be killed, such as PySpark's Python, and the job may then fail.{doubt}",
-        targets.len(),
-        run.id
-    );
     if targets.is_empty() {
-        Ok(())
-    } else if session.watcher.confirm(&warning) {
-        by_signal(session, trail, run, &targets)
-    } else {
-        Ok(fail(run.id.to_string(), Outcome::Failed, Error::new("the signal was declined")))
+        return Ok(());
     }
+    let doubt =
+        if others > 0 && !named.is_empty() { format!(", {others} of them without a JVM") } else { String::new() };
+    let warning = format!(
+        "this sends SIGQUIT to every process in containers of {} ({} in all{doubt}). A JVM prints its threads and goes \
+         on. Any other process, such as PySpark's Python, can be killed, and the job may then fail.",
+        run.id,
+        targets.len()
+    );
+    if session.watcher.confirm(&warning) {
+        return by_signal(session, trail, run, &targets);
+    }
+    fail(&run.id, Outcome::Failed, &Error::new("the signal was declined"));
+    Ok(())
 }
 
 /// REST lets anyone signal any container, so the check is made here. An ACL of `*` names nobody.

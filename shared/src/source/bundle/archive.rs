@@ -18,6 +18,8 @@ const HELD_AT_ONCE: u64 = 32 << 20;
 const LARGEST_MANIFEST: u64 = 128 << 20;
 
 type Contents = BTreeMap<String, Arc<Vec<u8>>>;
+/// Each file's size and checksum.
+type Sums = BTreeMap<String, (u64, String)>;
 
 pub struct Archive {
     name: String,
@@ -63,8 +65,7 @@ impl Files for Archive {
     }
 }
 
-/// The files that are held, and the size and checksum of every one.
-fn first_pass(packed: &[u8]) -> std::result::Result<(Contents, BTreeMap<String, (u64, String)>), Flaw> {
+fn first_pass(packed: &[u8]) -> std::result::Result<(Contents, Sums), Flaw> {
     let (mut held, mut sums, mut room) = (Contents::new(), BTreeMap::new(), HELD_AT_ONCE);
     let mut buffer = vec![0; 64 << 10];
     walk(packed, |path, size, content| {
@@ -109,11 +110,7 @@ fn check_format(name: &str, manifest: &[u8]) -> Result<()> {
     }
 }
 
-fn verify(
-    text: &[u8],
-    held: &Contents,
-    mut sums: BTreeMap<String, (u64, String)>,
-) -> std::result::Result<Manifest, String> {
+fn verify(text: &[u8], held: &Contents, mut sums: Sums) -> std::result::Result<Manifest, String> {
     let listed = String::from_utf8_lossy(held.get(CHECKSUMS).ok_or(format!("{CHECKSUMS} is missing"))?);
     sums.remove(CHECKSUMS);
     let mut take = |path: &str| sums.remove(path).ok_or(format!("{path} is missing"));
