@@ -47,18 +47,19 @@ impl Cluster {
 }
 
 fn app_bundle_replays_and_has_no_secret(cluster: &Cluster) {
-    let app = cluster.get("failed");
-    let plain = cluster.collect("alice", &["app", app]).ending(0);
-    let hidden = cluster.collect("alice", &["app", app, "--anonymize"]).ending(0);
+    let (app, other) = (cluster.get("first"), cluster.get("second"));
+    let plain = cluster.collect("alice", &["app", app, other]).ending(0);
+    let hidden = cluster.collect("alice", &["app", app, other, "--anonymize"]).ending(0);
     assert_eq!(plain.holding("planted"), [""; 0]);
     assert!(plain.text("log/").contains("ftp://etl:[redacted]@files/in"));
     assert_eq!(plain.outcomes("threads/"), ["ok"; 6]);
-    assert!(plain.items("daemon-log/").iter().all(|log| plain.text(log["key"].as_str().unwrap()).contains(app)));
+    let logs: Vec<_> = plain.items("daemon-log/").iter().map(|log| plain.text(log["key"].as_str().unwrap())).collect();
+    assert!(logs.len() == 3 && logs.iter().all(|log| log.contains(app) || log.contains(other)));
     for name in ["planted", "alice", "orders-import", cluster.standing["nodes"][0].as_str().unwrap()] {
         assert_eq!(hidden.holding(name), [""; 0], "{name}");
     }
     for command in [yarn_exit, yarn_attempts] {
-        let ask = |source: &[&str]| diagnosis(&command([app]).args(source).json());
+        let ask = |source: &[&str]| diagnosis(&command([app, other]).args(source).json());
         let live = ask(&cluster.args("alice", &[]));
         assert!(live.to_string().contains("python"), "{live}");
         assert_eq!([ask(&["--from", &plain.file]), ask(&["--from", &hidden.file])], [live.clone(), live]);
@@ -105,8 +106,10 @@ fn only_a_jvm_of_ones_own_is_signalled(cluster: &Cluster) {
 
 fn a_node_that_dies_meanwhile_costs_only_its_own_items(cluster: &mut Cluster) {
     let (folder, nodes) = (tempfile::tempdir().unwrap(), cluster.standing["nodes"].clone());
-    let mut command =
-        collecting(folder.path(), &cluster.args("alice", &["app", cluster.get("failed"), "-v", "--quiet"]));
+    let mut command = collecting(
+        folder.path(),
+        &cluster.args("alice", &["app", cluster.get("first"), cluster.get("second"), "-v", "--quiet"]),
+    );
     let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
     let (mut said, dying) = (BufReader::new(child.stderr.take().unwrap()), nodes[0].as_str().unwrap());
     assert!(said.by_ref().lines().any(|line| line.unwrap().contains(&format!("{dying}:8042/stacks"))));
@@ -117,7 +120,7 @@ fn a_node_that_dies_meanwhile_costs_only_its_own_items(cluster: &mut Cluster) {
     assert_eq!(bundle.outcomes(&format!("threads/{dying}")).last().unwrap(), "failed");
     assert_eq!(bundle.outcomes(&format!("threads/{}", nodes[1].as_str().unwrap())), ["ok"; 3]);
 
-    let later = cluster.collect("alice", &["app", cluster.get("failed")]).ending(1);
+    let later = cluster.collect("alice", &["app", cluster.get("first"), cluster.get("second")]).ending(1);
     assert_eq!(later.outcomes(&format!("daemon-log/{dying}")), ["failed"]);
     assert!(!later.items("log-gap/").is_empty() && later.text("log/").contains("ModuleNotFoundError"));
 }

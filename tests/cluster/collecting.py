@@ -13,6 +13,7 @@ from real_cluster import RealCluster
 SETTINGS: Settings = {
     "fs.s3a.secret.key": "planted/Setting+1",
     "orders.db.url": "jdbc:postgresql://db:5432/orders?user=etl&password=planted2&ssl=true",
+    "yarn.nm.liveness-monitor.expiry-interval-ms": 600_000,
     # It ends up in every launch script.
     "yarn.nodemanager.admin-env": "WAREHOUSE_TOKEN=planted-Token-3",
 }
@@ -25,14 +26,18 @@ FAILING = (
 def main(release: str) -> None:
     with RealCluster(release, nodes=2, settings=SETTINGS) as cluster:
         client = Client(cluster, cluster.settings)
+        failed = []
+        for node in cluster.nodes:
+            with cluster.only(node):
+                failed.append(client.submit("orders-import", FAILING))
+                client.placed(failed[-1])
         jvm = client.submit("ledger-sync", f"{BATCH} work 900", mb=512)
-        failed = client.submit("orders-import", FAILING, tries=2)
         sleeper = client.submit("file-watch", "sleep 900")
-        client.finished(failed)
+        first, second = map(client.finished, failed)
         client.reach(jvm, "RUNNING")
         client.placed(sleeper)
         standing = {"rm": cluster.url, "conf": str(client.conf), "nodes": [node.name for node in cluster.nodes]}
-        print(json.dumps({**standing, "failed": failed, "jvm": jvm, "sleeper": sleeper}), flush=True)
+        print(json.dumps({**standing, "first": first, "second": second, "jvm": jvm, "sleeper": sleeper}), flush=True)
         for line in sys.stdin:
             cluster.nodes[int(line)].kill("nodemanager")
 

@@ -110,7 +110,7 @@ pub fn collect(plan: &Plan, source: &dyn Source, watcher: &dyn Watcher, suite: &
     let session = Session { plan, source, watcher, stage, undo: Mutex::default(), room, notes };
     undo::guarded(&session.undo, source, watcher, || {
         let (manifest, state) = gather(&session, suite)?;
-        let (manifest, bytes) = seal(&session, manifest, &state.apps(), suite)?;
+        let (manifest, bytes) = seal(&session, manifest, &state, suite)?;
         Ok(Collected { manifest, bytes, unknown: state.unknown })
     })
 }
@@ -174,12 +174,15 @@ fn gather(session: &Session, suite: &dyn Suite) -> Result<(Manifest, State)> {
 }
 
 /// Scrubs, checks that this changed no diagnosis, and writes the file.
-fn seal(session: &Session, mut manifest: Manifest, apps: &[AppId], suite: &dyn Suite) -> Result<(Manifest, u64)> {
+fn seal(session: &Session, mut manifest: Manifest, state: &State, suite: &dyn Suite) -> Result<(Manifest, u64)> {
     let Session { plan, watcher, undo, .. } = session;
     watcher.step("removing secrets");
+    // Nothing holds back what has ended.
+    let has_ended = plan.kind == Kind::App && state.runs.iter().all(|run| run.has_ended());
+    let questions = plan.kind.questions().iter().filter(|&&question| !has_ended || question != Question::Why);
     let answers = |manifest: &Manifest, stage: &Arc<Stage>| -> Result<Vec<Finding>> {
         let bundle = Bundle::new(manifest.clone(), stage.clone())?;
-        Ok(plan.kind.questions().iter().map(|&question| suite.ask(question, apps, &bundle)).collect())
+        Ok(questions.clone().map(|&question| suite.ask(question, &state.apps(), &bundle)).collect())
     };
     let (before, clean) = (answers(&manifest, &session.stage)?, Arc::new(Stage::new(write::folder_of(&plan.file))?));
     let scrubber = clean::clean(&mut manifest, &session.stage, &clean, *watcher)?;
