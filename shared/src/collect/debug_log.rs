@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::daemons::store_log;
+use super::log_level::{LEVELS, LOGGER, level};
 use super::undo::Restore;
 use super::{Session, locked};
 use crate::daemon_log::{Cut, DaemonLog, Piece};
@@ -11,8 +12,6 @@ use crate::model::Scheduler;
 use crate::source::bundle::{Item, key};
 use crate::source::{Daemon, DaemonRequest, Request, Source, Span};
 
-const LOGGER: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler";
-const LEVELS: [&str; 8] = ["ALL", "TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL", "OFF"];
 /// The dump's timer starts a little after the reply.
 const MARGIN: Duration = Duration::from_secs(1);
 
@@ -107,15 +106,4 @@ fn by_level<'a>(session: &Session<'a>, length: Duration) -> Result<(Cut, DaemonL
 
 fn encoded_user(source: &dyn Source) -> String {
     percent_encoding::utf8_percent_encode(&source.caller().user, percent_encoding::NON_ALPHANUMERIC).to_string()
-}
-
-/// The level in force, after setting it. A level that was refused still gives HTTP 200, so the page is checked.
-pub fn level(source: &dyn Source, daemon: &Daemon, set: Option<&str>) -> Result<&'static str> {
-    let request =
-        Request::Daemon(DaemonRequest::LogLevel { daemon: daemon.clone(), logger: LOGGER, set: set.map(Into::into) });
-    let page = String::from_utf8_lossy(&source.ask(&request)?).to_ascii_uppercase();
-    let shown = LEVELS.into_iter().find(|level| page.contains(&format!("EFFECTIVE LEVEL: <B>{level}<")));
-    shown.filter(|&shown| set.is_none_or(|set| set == shown)).ok_or_else(|| {
-        Error::new(format!("{} does not show {}", source.describe(&request), set.unwrap_or("a log level")))
-    })
 }

@@ -4,6 +4,7 @@ mod clean;
 mod containers;
 mod daemons;
 mod debug_log;
+mod log_level;
 mod plan;
 mod recorder;
 mod scrub;

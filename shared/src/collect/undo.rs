@@ -7,7 +7,7 @@ use std::time::Duration;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
-use super::{Watcher, debug_log, locked};
+use super::{Watcher, locked, log_level};
 use crate::error::{Error, Result};
 use crate::source::{Daemon, Source};
 
@@ -34,7 +34,7 @@ impl Undo {
         for attempt in 0..TRIES {
             std::thread::sleep(Duration::from_secs(attempt as u64));
             source.renew();
-            outcome = debug_log::level(source, &daemon, Some(level));
+            outcome = log_level::level(source, &daemon, Some(level));
             if outcome.is_ok() {
                 break;
             }

@@ -114,7 +114,10 @@ impl Names {
             let rest = &text[lead.end()..];
             if lead.pattern().as_usize() < BEFORE_USER.len() {
                 let name = rest.trim_start_matches(['"', '\'']).split(|c| !is_in_name(c) && c != '@').next();
-                self.user(name.unwrap_or_default().trim_end_matches('.'));
+                // Not in `maxApplicationsPerUser=`.
+                let is_word =
+                    !(text[..lead.start()].ends_with(char::is_alphabetic) && text[lead.range()].starts_with('U'));
+                self.user_in_text(name.filter(|_| is_word).unwrap_or_default().trim_end_matches('.'));
             } else {
                 self.job_in_summary(rest);
             }
@@ -123,8 +126,13 @@ impl Names {
         for run in text.split_inclusive(|c| !is_in_name(c)) {
             let word = run.trim_end_matches(|c| !is_in_name(c)).trim_matches(['.', '-']);
             if word.contains('.') && previous.ends_with('@') && is_domain(word) {
-                self.domains.insert(word.to_ascii_lowercase());
-                self.user(previous.trim_end_matches('@'));
+                // With a port it is a service's address, as in `spark://YarnAM@host:7078`.
+                if run.ends_with(':') || self.nodes.contains(&word.to_ascii_lowercase()) {
+                    self.host(word);
+                } else {
+                    self.domains.insert(word.to_ascii_lowercase());
+                }
+                self.user_in_text(if run.ends_with(':') { "" } else { previous.trim_end_matches('@') });
             } else if word.contains('.') && (word.parse::<Ipv4Addr>().is_ok() || self.is_host(word)) {
                 self.host(word);
             }
@@ -163,12 +171,19 @@ impl Names {
         text.split(' ').next().unwrap_or_default().split(',').for_each(|user| self.user(user));
     }
 
+    /// A number there is more often a limit or a process than a user.
+    fn user_in_text(&mut self, text: &str) {
+        if text.contains(char::is_alphabetic) {
+            self.user(text);
+        }
+    }
+
     pub fn user(&mut self, text: &str) {
         let (name, realm) = text.trim().split_once('@').unwrap_or((text.trim(), ""));
         let name = name.split('/').next().unwrap_or(name);
         self.domains.extend(is_domain(realm).then(|| realm.to_ascii_lowercase()));
         let is_id = crate::model::AppId::find_all(name).next().is_some();
-        if name.starts_with(char::is_alphanumeric) && name.len() <= 128 && !is_id {
+        if name.starts_with(char::is_alphanumeric) && name.len() <= 128 && !is_id && !name.contains(':') {
             self.users.insert(name.to_owned());
         }
     }

@@ -27,7 +27,8 @@ pub struct StandIns {
 }
 
 impl StandIns {
-    pub fn new(names: Names) -> Self {
+    pub fn new(mut names: Names) -> Self {
+        names.domains.retain(|domain| !names.nodes.contains(domain));
         let mut own = Self { places: names.places.clone(), ..Self::default() };
         for (user, stand_in) in numbered("user", names.users.iter().filter(|user| !is_plain(user))) {
             if !is_small_number(user) {

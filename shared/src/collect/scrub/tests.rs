@@ -178,6 +178,15 @@ fn a_setting_keeps_its_name_unless_that_holds_a_user_or_a_users_queue() {
 }
 
 #[test]
+fn a_service_a_process_and_a_limit_are_no_users() {
+    let log = "spark://YarnAM@w1.acme.io:7078 123456@w1.acme.io maxApplicationsPerUser=100000 PerUser=unlimited on w1";
+    let conf = r#"{"hadoop.zk.acl":"world:anyone:rwcda"}"#;
+    let scrubber = scrubber(true, &[NODES, conf], &[log]);
+    assert_eq!(scrubber.line(log), log.replace("w1.acme.io", "host-02").replace("w1", "host-02"));
+    assert!(scrubber.pairs().iter().all(|(stand_in, _)| !stand_in.starts_with("user")));
+}
+
+#[test]
 fn only_text_can_be_searched() {
     let utf16: Vec<u8> = "password=x".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(searchable(&utf16).unwrap().as_ref(), b"password=x");
