@@ -75,5 +75,7 @@ fn places(text: &[u8]) -> Vec<Range<usize>> {
     let mut places = Vec::new();
     assignments::find(text, &mut places);
     shapes::find(text, &mut places);
+    // A bundle may be made from another.
+    places.retain(|place| place.len() > REDACTED.len() || !text[place.start..].starts_with(REDACTED.as_bytes()));
     places
 }

@@ -182,7 +182,7 @@ fn a_service_a_process_and_a_limit_are_no_users() {
     let log = "spark://YarnAM@w1.acme.io:7078 123456@w1.acme.io maxApplicationsPerUser=100000 PerUser=unlimited on w1";
     let conf = r#"{"hadoop.zk.acl":"world:anyone:rwcda"}"#;
     let scrubber = scrubber(true, &[NODES, conf], &[log]);
-    assert_eq!(scrubber.line(log), log.replace("w1.acme.io", "host-02").replace("w1", "host-02"));
+    assert_eq!(scrubber.line(log), log.replace("w1.acme.io", "host-01").replace("w1", "host-01"));
     assert!(scrubber.pairs().iter().all(|(stand_in, _)| !stand_in.starts_with("user")));
 }
 
