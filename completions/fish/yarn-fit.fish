@@ -8,6 +8,8 @@ complete -c yarn-fit -l am-mem -d 'Memory of the AM; 0 for one that runs outside
 complete -c yarn-fit -l am-vcores -d 'Vcores of the AM [default: 1]' -r
 complete -c yarn-fit -l am-label -d 'Node label of the AM [default: the cluster\'s label for AMs, then --label]' -r
 complete -c yarn-fit -l app-name -d 'Name of the application, for placement rules that look at it' -r
+complete -c yarn-fit -l min -d 'Accept a start with this many containers [default: all; under Spark\'s dynamic allocation, the initial ones]' -r
+complete -c yarn-fit -l wait -d 'Wait until the job fits, for at most this long: 90s, 30m, 2h' -r
 complete -c yarn-fit -l rm -d 'ResourceManager: host, host:port or any URL of its web UI [default: YARN_RM, then yarn-site.xml]' -r
 complete -c yarn-fit -l conf -d 'Hadoop configuration directory [default: YARN_CONF_DIR, HADOOP_CONF_DIR, $HADOOP_HOME/etc/hadoop, /etc/hadoop/conf]' -r -F
 complete -c yarn-fit -l from -d 'Answer from a bundle of yarn-collect instead of a cluster' -r -F

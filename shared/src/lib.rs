@@ -18,6 +18,7 @@ mod rmlog;
 mod schedule;
 mod shell;
 mod source;
+mod spark;
 mod trail;
 
 pub use cli::{AttemptsFlags, CapacityFlags, CollectFlags, ExitFlags, FitFlags, SchedlogFlags, WhyFlags};

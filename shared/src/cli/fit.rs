@@ -1,24 +1,29 @@
 //! The flags of `yarn-fit`.
 
+use std::ffi::OsString;
+use std::time::Duration;
+
 use clap::Parser;
 
 use super::common::CommonFlags;
 use super::values::{self, Size};
 use crate::error::{Error, Result};
 use crate::model::Caller;
-use crate::report::FitOptions;
 use crate::schedule::Job;
+use crate::spark::Line;
 
 const AFTER_HELP: &str = "\
 Examples:
   yarn-fit --mem 8g --count 10
   yarn-fit --queue ml --mem 16g --vcores 4 --resource yarn.io/gpu=1 --count 4
   yarn-fit --mem 8g --count 10 -o json | jq .max_containers
+  yarn-fit -- spark-submit --master yarn --executor-memory 8g --num-executors 10 job.py
+  yarn-fit --wait 30m --min 4 --mem 8g --count 10 && ./submit.sh
   yarn-fit --demo --queue etl --mem 8g --count 10
 
 Exit status:
-  0  the job fits
-  1  it does not, or may not
+  0  the job fits; with --wait and --elastic, also when it lacks only nodes
+  1  it does not, or may not; with --wait, the time is up or it could never fit
   2  no answer: bad usage, bad input or no ResourceManager";
 
 /// Will this job get its containers now? Predicts how many YARN would grant, and which limit stops the rest.
@@ -27,7 +32,7 @@ Exit status:
 pub struct FitFlags {
     /// Memory of each container, overhead included: 8g, 1.5g, 8192m; a bare number is MB
     #[arg(short, long, value_name = "SIZE", value_parser = values::container_size, allow_hyphen_values = true)]
-    #[arg(required_unless_present = "explain", help_heading = "Job")]
+    #[arg(required_unless_present_any = ["explain", "spark_submit"], help_heading = "Job")]
     mem: Option<Size>,
     /// How many containers, not counting the application master (AM)
     #[arg(short = 'n', long, value_name = "N", default_value = "1", value_parser = values::count)]
@@ -60,26 +65,38 @@ pub struct FitFlags {
     /// Name of the application, for placement rules that look at it
     #[arg(long, value_name = "NAME", help_heading = "Job")]
     app_name: Option<String>,
+    /// A spark-submit line, in place of the flags that describe the job; it is read and never run
+    #[arg(last = true, value_name = "SPARK-SUBMIT", help_heading = "Job")]
+    #[arg(conflicts_with_all = ["mem", "count", "vcores", "resource", "queue", "label", "no_label"])]
+    #[arg(conflicts_with_all = ["am_mem", "am_vcores", "am_label", "app_name"])]
+    spark_submit: Vec<OsString>,
+    /// Accept a start with this many containers [default: all; under Spark's dynamic allocation, the initial ones]
+    #[arg(long, value_name = "N", value_parser = values::count, allow_negative_numbers = true, help_heading = "Job")]
+    pub(crate) min: Option<u64>,
+    /// Wait until the job fits, for at most this long: 90s, 30m, 2h
+    #[arg(long, value_name = "DURATION", value_parser = values::duration, help_heading = "Job")]
+    pub(crate) wait: Option<Duration>,
 
     /// The cluster grows on demand (EMR, Dataproc): say how many more nodes the job needs
     #[arg(long, help_heading = "Cluster")]
     pub(crate) elastic: bool,
     /// Add a table of the nodes and their room
     #[arg(long, help_heading = "Output")]
-    nodes: bool,
+    pub(crate) nodes: bool,
 
     #[command(flatten)]
     pub(crate) common: CommonFlags,
 }
 
 impl FitFlags {
-    pub(crate) fn job(&self, owner: Caller) -> Result<Job> {
+    /// Its owner is known only once the cluster has been reached.
+    pub(crate) fn job(&self) -> Result<Job> {
         let memory = self
             .mem
             .as_ref()
             .ok_or_else(|| Error::new("no container size was given").help("pass --mem, as in --mem 8g"))?;
         Ok(Job {
-            owner,
+            owner: Caller::default(),
             queue: self.queue.clone(),
             name: self.app_name.clone(),
             count: self.count,
@@ -94,13 +111,17 @@ impl FitFlags {
         })
     }
 
+    pub(crate) fn spark_line(&self) -> Result<Option<Line>> {
+        let words: Vec<_> = self.spark_submit.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+        (!words.is_empty()).then(|| Line::parse(&words)).transpose()
+    }
+
     pub(crate) fn resource_names(&self) -> Vec<&str> {
         self.resource.iter().map(|(name, _)| name.as_str()).collect()
     }
 
-    pub(crate) fn view(&self) -> FitOptions {
-        let default_am = self.am_mem.is_none() && self.am_vcores.is_none();
-        FitOptions { nodes: self.nodes, elastic: self.elastic, default_am }
+    pub(crate) fn has_default_am(&self) -> bool {
+        self.am_mem.is_none() && self.am_vcores.is_none() && self.spark_submit.is_empty()
     }
 
     pub(crate) fn size_warnings(&self) -> Vec<String> {

@@ -1,9 +1,12 @@
 //! The report of `yarn-fit`. Its fields are the JSON keys, which are promised.
 
 mod sentences;
+mod spark;
 mod views;
+mod wait;
 
-use serde::Serialize;
+use serde::ser::SerializeSeq;
+use serde::{Serialize, Serializer};
 
 use super::parts::{Assumption, CheckRow, ClusterInfo, FixRow, NodeRow, assumption, label};
 use super::units::Size;
@@ -11,12 +14,17 @@ use super::{SCHEMA, catalogue};
 use crate::model::Snapshot;
 use crate::schedule::{Check, Fit, Job, Outlook, Prediction, Range, Verdict};
 
+pub use spark::SparkFix;
+pub use wait::{Ending, StatusLine};
+
 #[derive(Clone, Copy, Debug)]
 pub struct FitOptions {
     pub nodes: bool,
     pub elastic: bool,
     /// The user said nothing about the AM's size.
     pub default_am: bool,
+    /// What the job asks for, where its own count is only the least that it accepts.
+    pub requested: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -30,6 +38,8 @@ pub struct FitReport {
     label: Option<String>,
     am_label: Option<String>,
     requested: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    min: Option<u64>,
     container: Size,
     am: Size,
     max_containers: Range,
@@ -39,15 +49,34 @@ pub struct FitReport {
     elastic: Option<Elastic>,
     preemption: Option<Preemption>,
     totals: Option<Totals>,
-    fixes: Vec<FixRow>,
+    fixes: Fixes,
     assumptions: Vec<Assumption>,
     notes: Vec<String>,
     cluster: ClusterInfo,
     #[serde(skip_serializing_if = "Option::is_none")]
     nodes: Option<Vec<NodeRow>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    spark: Option<spark::Spark>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wait: Option<wait::Waited>,
     /// The screen's sentences about values that JSON has as numbers.
     #[serde(skip)]
     prose: Vec<(&'static str, String)>,
+}
+
+/// One list in JSON.
+struct Fixes {
+    for_spark: Vec<SparkFix>,
+    others: Vec<FixRow>,
+}
+
+impl Serialize for Fixes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut list = serializer.serialize_seq(None)?;
+        self.for_spark.iter().try_for_each(|fix| list.serialize_element(fix))?;
+        self.others.iter().try_for_each(|fix| list.serialize_element(fix))?;
+        list.end()
+    }
 }
 
 #[derive(Serialize)]
@@ -94,7 +123,8 @@ impl FitReport {
             queue_created: now.creates_queue,
             label: label(&now.likely.partition),
             am_label: label(&now.likely.am_partition),
-            requested: job.count,
+            requested: options.requested.unwrap_or(job.count),
+            min: options.requested.map(|_| job.count),
             container: size(now.likely.worker),
             am: size(now.likely.am),
             max_containers: now.workers,
@@ -121,7 +151,7 @@ impl FitReport {
                 queue_guarantee: size(totals.guarantee),
                 queue_maximum: size(totals.maximum),
             }),
-            fixes: fit.fixes.iter().map(FixRow::new).collect(),
+            fixes: Fixes { for_spark: Vec::new(), others: fit.fixes.iter().map(FixRow::new).collect() },
             assumptions: assumption::for_job(snapshot, job, fit),
             notes: words.notes(),
             cluster: ClusterInfo::new(snapshot),
@@ -133,6 +163,8 @@ impl FitReport {
                     .map(|(node, &fits)| NodeRow::new(node, Some(fits), types))
                     .collect()
             }),
+            spark: None,
+            wait: None,
             prose: words.prose(),
         }
     }

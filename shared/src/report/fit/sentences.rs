@@ -35,6 +35,9 @@ impl Sentences<'_> {
             Verdict::Fits if count == 0 => {
                 format!("The AM would start now {whose}, with room for {} more.", ranged(now.workers))
             }
+            Verdict::Fits if self.options.requested.is_some_and(|requested| requested > count) => {
+                format!("At least {containers} would start now {whose}; there is room for {}.", ranged(now.workers))
+            }
             Verdict::Fits => format!(
                 "{}{containers} would start now {whose}; there is room for {}.",
                 if count > 1 { "All " } else { "" },
@@ -190,6 +193,9 @@ impl Sentences<'_> {
         } else {
             "The AM runs outside the cluster.".to_owned()
         }];
+        if let Some(requested) = self.options.requested.filter(|&requested| requested > job.count) {
+            parts.push(format!("It asks for {requested} containers, and --min accepts {}.", job.count));
+        }
         if now.likely.worker[MEMORY] != job.memory_mb {
             parts.push(format!(
                 "Each container is rounded up from {} MiB to {} MiB.",

@@ -1,6 +1,6 @@
 //! The table and TSV views of a [`FitReport`].
 
-use super::FitReport;
+use super::{FitReport, SparkFix};
 use crate::report::Report;
 use crate::report::parts::{CheckRow, FixRow, NodeRow, header, json_word};
 use crate::report::screen::{Screen, Tone};
@@ -21,8 +21,10 @@ impl Report for FitReport {
         }
         screen.blank();
         self.notes.iter().for_each(|note| screen.field("Note", Tone::Doubt, note));
-        FixRow::draw_for_job(screen, &self.fixes);
-        if let (Some(id), true) = (self.binding_ids().first(), self.fixes.is_empty() && self.verdict != Verdict::Fits) {
+        SparkFix::draw_all(screen, &self.fixes.for_spark);
+        FixRow::draw_for_job(screen, &self.fixes.others);
+        let has_fix = !self.fixes.for_spark.is_empty() || !self.fixes.others.is_empty();
+        if let (Some(id), true) = (self.binding_ids().first(), !has_fix && self.verdict != Verdict::Fits) {
             screen.field(
                 "No fix",
                 Tone::Strong,
@@ -53,7 +55,7 @@ impl Report for FitReport {
 }
 
 impl FitReport {
-    fn binding_ids(&self) -> Vec<&'static str> {
+    pub(super) fn binding_ids(&self) -> Vec<&'static str> {
         let mut ids = Vec::new();
         for limit in self.limits.iter().filter(|limit| limit.binding) {
             if !ids.contains(&limit.row.id) {

@@ -1,0 +1,94 @@
+//! `yarn-fit`.
+
+mod installation;
+mod spark;
+mod wait;
+
+use std::process::ExitCode;
+
+use super::look::inferred;
+use super::{Status, run};
+use crate::cli::FitFlags;
+use crate::error::{Error, Result};
+use crate::report::Console;
+use crate::report::fit::{FitOptions, FitReport};
+use crate::schedule::{self, Change, Fit, Job, Verdict};
+use crate::{rest, source};
+use spark::Submission;
+
+/// Runs `yarn-fit`: prints the answer or the error, and returns the exit status.
+pub fn yarn_fit(flags: &FitFlags) -> ExitCode {
+    run(&flags.common, |console| {
+        flags.size_warnings().iter().for_each(|warning| console.warn(warning));
+        let question = Question::new(flags)?;
+        let first = question.ask(console)?;
+        let (report, is_fine) = match flags.wait {
+            Some(limit) => wait::until_it_fits(&question, console, first, limit),
+            None => (first.report, first.fit.now.verdict == Verdict::Fits),
+        };
+        console.answer(&report)?;
+        Ok(Status::found_if(!is_fine))
+    })
+}
+
+struct Question<'a> {
+    flags: &'a FitFlags,
+    spark: Option<Submission>,
+    /// With all that it asks for, and without an owner.
+    job: Job,
+    source: source::Options,
+}
+
+struct Answer {
+    report: FitReport,
+    fit: Fit,
+}
+
+impl<'a> Question<'a> {
+    fn new(flags: &'a FitFlags) -> Result<Self> {
+        let spark = flags.spark_line()?.map(Submission::read).transpose()?;
+        let (job, mut source) =
+            (spark.as_ref().map_or_else(|| flags.job(), |spark| Ok(spark.job()))?, flags.common.source());
+        source.user = source.user.or_else(|| spark.as_ref()?.request.user.clone());
+        let most = spark.as_ref().map_or(Some(job.count), |spark| spark.request.max_executors);
+        if let Some((min, most)) = flags.min.zip(most).filter(|(min, most)| min > most) {
+            let own = if spark.is_some() { "the executors on the spark-submit line" } else { "--count" };
+            return Err(Error::new(format!("--min {min} is more than the {most} that the job asks for"))
+                .help(format!("lower --min, or raise {own}")));
+        }
+        Ok(Self { flags, spark, job, source })
+    }
+
+    fn ask(&self, console: &Console) -> Result<Answer> {
+        let flags = self.flags;
+        let source = source::open(&self.source, console.tracer())?;
+        let mut resources = flags.resource_names();
+        resources.extend(self.job.others.iter().map(|(name, _)| name.as_str()));
+        let snapshot = inferred(&flags.common, rest::look_for_job(source.as_ref(), &resources)?);
+        let count = flags.min.unwrap_or(self.job.count);
+        let mut job = Job { owner: snapshot.caller.clone(), count, ..self.job.clone() };
+        if self.spark.is_some() {
+            spark::settle_am_label(&snapshot, &mut job);
+        }
+        let mut fit = schedule::fit(&snapshot.cluster, &snapshot.nodes, &job, flags.elastic);
+        if flags.min.is_some() {
+            // Fewer than the least that the user accepts is no fix.
+            fit.fixes.retain(|fix| !fix.changes.iter().any(|change| matches!(change, Change::Count(_))));
+        }
+        let options = FitOptions {
+            nodes: flags.nodes,
+            elastic: flags.elastic,
+            default_am: flags.has_default_am(),
+            requested: flags.min.map(|min| min.max(self.job.count)),
+        };
+        let report = match &self.spark {
+            None => FitReport::new(&snapshot, &job, &fit, options),
+            Some(spark) => {
+                let of_user = fit.fixes.extract_if(.., |fix| fix.settings.is_empty());
+                let fixes = of_user.filter_map(|fix| spark.fix(&snapshot, &fix.changes, flags.min)).collect();
+                FitReport::new(&snapshot, &job, &fit, options).for_spark(&spark.request, fixes)
+            }
+        };
+        Ok(Answer { report, fit })
+    }
+}

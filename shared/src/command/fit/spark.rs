@@ -1,0 +1,46 @@
+//! A `spark-submit` line as the job in question.
+
+use super::installation;
+use crate::error::Result;
+use crate::model::{Caller, Snapshot};
+use crate::report::fit::SparkFix;
+use crate::schedule::{self, Change, Job, Prediction, Verdict};
+use crate::spark::{Installation, Line, Request, flags_for};
+
+pub struct Submission {
+    line: Line,
+    host: Installation,
+    pub request: Request,
+}
+
+impl Submission {
+    pub fn read(line: Line) -> Result<Self> {
+        let host = installation::find(&line)?;
+        Ok(Self { request: Request::read(&line, &host)?, line, host })
+    }
+
+    pub fn job(&self) -> Job {
+        self.request.job(Caller::default())
+    }
+
+    /// The line is read again with the new flags, since Spark's sizes are not quite those of `changes`.
+    pub fn fix(&self, snapshot: &Snapshot, changes: &[Change], min: Option<u64>) -> Option<SparkFix> {
+        let flags = flags_for(&self.request, changes)?;
+        let mut job = Request::read(&self.line.with(&flags), &self.host).ok()?.job(snapshot.caller.clone());
+        job.count = min.unwrap_or(job.count);
+        settle_am_label(snapshot, &mut job);
+        let now = predict(snapshot, &job);
+        (now.verdict == Verdict::Fits).then(|| SparkFix::new(flags, changes, now.workers))
+    }
+}
+
+/// Spark's AM does not follow the executors' label: it goes where it would if they had none.
+pub fn settle_am_label(snapshot: &Snapshot, job: &mut Job) {
+    if job.has_am() && job.am_label.is_none() && job.label.is_some() {
+        job.am_label = Some(predict(snapshot, &Job { label: None, count: 0, ..job.clone() }).likely.am_partition);
+    }
+}
+
+fn predict(snapshot: &Snapshot, job: &Job) -> Prediction {
+    schedule::fit(&snapshot.cluster, &snapshot.nodes, job, false).now
+}
