@@ -81,9 +81,15 @@ impl Wire {
             Span::From { start, length } => format!("bytes={start}-{}", start.saturating_add(length.max(1) - 1)),
         });
         let is_post = call.route.post.is_some();
+        // 3.5 takes a POST without a form only as JSON.
+        let content_type = call
+            .route
+            .post
+            .as_ref()
+            .map(|form| if form.is_empty() { "application/json" } else { "application/x-www-form-urlencoded" });
         let headers = [
             ("Accept", Some(accept)),
-            ("Content-Type", is_post.then_some("application/x-www-form-urlencoded")),
+            ("Content-Type", content_type),
             // Hadoop's guard against cross-site requests refuses a POST without it, where it is on.
             ("X-XSRF-Header", is_post.then_some("yarn-tools")),
             ("Range", range.as_deref()),
