@@ -1,1 +1,87 @@
-//! The ways in for `cargo fuzz`. No other build has them.
+//! The ways in for `cargo fuzz` that no command offers without a network. No other build has them.
+
+use std::time::{Duration, SystemTime};
+
+use crate::daemon_log::DaemonLog;
+use crate::error::Result;
+use crate::model::{Caller, ContainerId};
+use crate::rest::{history, logs};
+use crate::source::history::{Server, Shelf};
+use crate::source::{Address, Daemon, Element, LocalFile, Part, Properties, Request, Source, Span, netrc};
+
+/// What users write.
+pub fn settings(input: &[u8]) {
+    let mut site = Properties::default();
+    if Element::parse(input, "input").and_then(|root| site.load(&root, "input")).is_ok() {
+        site.expand(|_| None);
+        let _ = Address::configured(&site, "input");
+    }
+    let text = String::from_utf8_lossy(input);
+    for address in Address::parse_list(&text, "input").into_iter().flatten() {
+        let origin = address.origin();
+        assert_eq!(Address::parse(&origin).map(|again| again.origin()).as_ref(), Ok(&origin));
+    }
+    let own = Address::parse("https://rm").expect("it is an address");
+    assert!(own.within(&text).is_none_or(|url| url.starts_with("https://rm:443/")));
+    netrc::find(&text, "rm", true);
+}
+
+/// What daemons send about an application that has run.
+pub fn replies(input: &[u8]) {
+    let (source, node) = (&Echo(input), Daemon::Other("node:1".into()));
+    let id = ContainerId::parse("container_1_0001_01_000001").expect("it is an ID");
+    let (app, server) = (id.attempt.app, Server { daemon: node.clone(), root: "/ws/v1/history".into() });
+    let _ = (history::run(source, app), history::runs(source, None, None), history::attempts(source, app));
+    let _ = (history::attempt_diagnostics(source, id.attempt), history::nodes(source));
+    let _ = (history::running_containers(source, id.attempt), history::timeline::attempts(source, &server, app));
+    let _ = (logs::containers_on_node(source, &node, app), logs::containers_on_server(source, &server, app));
+    let _ = (crate::rest::read_conf(source), DaemonLog::open(source, &node));
+    for shelf in [
+        Shelf::Node(node.clone()),
+        Shelf::NodePage { node: node.clone(), owner: "a".into() },
+        Shelf::NodeDirectory(node),
+        Shelf::Server(server.clone()),
+        Shelf::ServerPage { server, node: "node:1".into(), owner: "a".into() },
+    ] {
+        let _ = (logs::files(source, &shelf, id), logs::tail(source, &shelf, id, "stderr", 4096));
+    }
+}
+
+/// Gives the same bytes to every request.
+struct Echo<'a>(&'a [u8]);
+
+impl Source for Echo<'_> {
+    fn origin(&self) -> String {
+        String::new()
+    }
+
+    fn describe(&self, _: &Request) -> String {
+        String::new()
+    }
+
+    fn ask(&self, _: &Request) -> Result<Vec<u8>> {
+        Ok(self.0.to_vec())
+    }
+
+    fn read_log(&self, _: &Daemon, _: &str, _: Span) -> Result<Part> {
+        Ok(Part { bytes: self.0.to_vec(), start: 0, size: self.0.len() as u64 })
+    }
+
+    fn caller(&self) -> Caller {
+        Caller::default()
+    }
+
+    fn now(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH
+    }
+
+    fn pause(&self, _: Duration) {}
+
+    fn site(&self) -> Properties {
+        Properties::default()
+    }
+
+    fn local_file(&self, _: &str) -> Result<LocalFile> {
+        Ok(LocalFile::Absent)
+    }
+}

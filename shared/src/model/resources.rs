@@ -26,8 +26,13 @@ impl Resources {
         self
     }
 
-    pub fn from_fn(value: impl FnMut(usize) -> i64) -> Self {
-        Self(std::array::from_fn(value).map(|value| value.clamp(-UNLIMITED, UNLIMITED)))
+    #[inline]
+    pub fn from_fn(mut value: impl FnMut(usize) -> i64) -> Self {
+        let mut amount = Self::NONE;
+        for kind in 0..KINDS {
+            amount.0[kind] = value(kind).clamp(-UNLIMITED, UNLIMITED);
+        }
+        amount
     }
 
     pub fn map(self, change: impl Fn(i64) -> i64) -> Self {

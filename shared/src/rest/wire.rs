@@ -1,5 +1,6 @@
 //! Shapes that recur in the replies.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -142,13 +143,14 @@ pub struct Amount {
 
 fn other_resources<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<(String, i64)>, D::Error> {
     #[derive(Deserialize)]
-    struct Entry {
-        name: String,
+    struct Entry<'a> {
+        #[serde(borrow)]
+        name: Cow<'a, str>,
         value: i64,
     }
     let entries = Wrapped::<Entry>::deserialize(deserializer)?.0;
     let others = entries.iter().filter(|entry| entry.name != "memory-mb" && entry.name != "vcores");
-    Ok(others.map(|entry| (entry.name.clone(), entry.value)).collect())
+    Ok(others.map(|entry| (entry.name.to_string(), entry.value)).collect())
 }
 
 impl Amount {

@@ -25,11 +25,13 @@ impl Math {
         }
     }
 
+    #[inline]
     pub fn fits(&self, small: Resources, big: Resources) -> bool {
         self.counted().all(|kind| small[kind] <= big[kind])
     }
 
     /// How often `size` goes into `room`.
+    #[inline]
     pub fn how_many(&self, size: Resources, room: Resources) -> u64 {
         let times = self.counted().filter(|&kind| size[kind] > 0).map(|kind| room[kind].max(0) / size[kind]);
         times.min().map_or(ENDLESS, |times| (times as u64).min(ENDLESS))
@@ -83,7 +85,7 @@ impl Math {
     }
 
     pub fn round_down(&self, amount: Resources) -> Resources {
-        amount.zip(self.step, |value, step| if step > 0 { value / step * step } else { value })
+        amount.zip(self.step, |value, step| if step > 1 { value / step * step } else { value })
     }
 
     pub fn scale_up(&self, amount: Resources, by: f32) -> Resources {
@@ -102,7 +104,7 @@ impl Math {
 }
 
 pub fn round_up(amount: Resources, step: Resources) -> Resources {
-    amount.zip(step, |value, step| if step > 0 { (value + step - 1) / step * step } else { value })
+    amount.zip(step, |value, step| if step > 1 { (value + step - 1) / step * step } else { value })
 }
 
 /// How many grants in a row pass `may_grant`, which is told how many came before. The search ends

@@ -13,22 +13,21 @@ pub struct Room<'a> {
     view: &'a View<'a>,
     partition: &'a str,
     size: Resources,
-    groups: Vec<Group>,
+    groups: Vec<Group<'a>>,
+    /// The free room of the node that has taken the AM.
+    beside_am: Resources,
 }
 
+/// Kept small, since a large cluster has a thousand, and every question walks them.
 #[derive(Clone, Copy)]
-struct Group {
-    total: Resources,
-    free: Resources,
+struct Group<'a> {
+    total: &'a Resources,
+    /// None for the node that has taken the AM.
+    free: Option<&'a Resources>,
+    /// How many containers each of its nodes has room for.
+    each: u64,
     open: u64,
     reserved: u64,
-}
-
-impl Group {
-    fn may_be_reserved(&self, view: &View, size: Resources) -> bool {
-        let is_offered = view.cluster.scheduler != Scheduler::Capacity || view.math.fits(view.math.step, self.free);
-        is_offered && view.math.fits(size, self.total) && !view.math.fits(size, self.free)
-    }
 }
 
 impl<'a> Room<'a> {
@@ -37,13 +36,20 @@ impl<'a> Room<'a> {
     }
 
     /// With `only`, just those of the partition's nodes. The reserved ones are then among them only at worst.
-    pub fn among(view: &'a View<'a>, partition: &'a str, size: Resources, only: Option<&[Pool]>) -> Self {
+    pub fn among(view: &'a View<'a>, partition: &'a str, size: Resources, only: Option<&'a [Pool]>) -> Self {
         let pools = only.unwrap_or(&view.cluster.pools).iter().filter(|pool| pool.partition == partition);
         let may_be_reserved = only.is_none() || view.guess.lean(Unknown::ReservedNodes) == Lean::Worst;
-        let groups = pools.map(|pool| Group { total: pool.total, free: pool.free, open: pool.nodes, reserved: 0 });
-        let mut room = Self { view, partition, size, groups: groups.collect() };
+        let mut groups = Vec::with_capacity(pools.size_hint().1.unwrap_or(0) + 1);
+        groups.extend(pools.map(|pool| Group {
+            total: &pool.total,
+            free: Some(&pool.free),
+            each: view.math.how_many(size, pool.free),
+            open: pool.nodes,
+            reserved: 0,
+        }));
+        let mut room = Self { view, partition, size, groups, beside_am: Resources::NONE };
         if !view.cluster.reservations.is_empty() {
-            room.groups.sort_by_cached_key(|group| view.math.how_many(size, group.free));
+            room.groups.sort_by_key(|group| group.each);
         }
         for reservation in
             view.cluster.reservations.iter().filter(|reservation| may_be_reserved && reservation.partition == partition)
@@ -59,26 +65,35 @@ impl<'a> Room<'a> {
 
     /// How many more nodes a request of this size could reserve.
     pub fn reservable(&self) -> u64 {
-        self.groups.iter().filter(|group| group.may_be_reserved(self.view, self.size)).map(|group| group.open).sum()
+        self.groups.iter().filter(|group| self.may_be_reserved(group, self.size)).map(|group| group.open).sum()
+    }
+
+    fn free<'b>(&'b self, group: &Group<'b>) -> &'b Resources {
+        group.free.unwrap_or(&self.beside_am)
+    }
+
+    fn may_be_reserved(&self, group: &Group, size: Resources) -> bool {
+        let (math, free) = (&self.view.math, *self.free(group));
+        let is_offered = || self.view.cluster.scheduler != Scheduler::Capacity || math.fits(math.step, free);
+        !math.fits(size, free) && is_offered() && math.fits(size, *group.total)
     }
 
     fn count(&self, nodes: impl Fn(&Group) -> u64) -> u64 {
-        let each =
-            self.groups.iter().map(|group| self.view.math.how_many(self.size, group.free).saturating_mul(nodes(group)));
-        each.fold(0, u64::saturating_add)
+        self.groups.iter().map(|group| group.each.saturating_mul(nodes(group))).fold(0, u64::saturating_add)
     }
 
     /// A reserved node is one where the reserved container does not fit yet. Which of those is hidden.
     fn close(&mut self, reservation: &Reservation) {
-        let view = self.view;
         let mut candidates: Vec<_> =
-            self.groups.iter_mut().filter(|group| group.may_be_reserved(view, reservation.size)).collect();
+            (0..self.groups.len()).filter(|&at| self.may_be_reserved(&self.groups[at], reservation.size)).collect();
         let lean = self.view.guess.lean(Unknown::ReservedNodes);
         if lean == Lean::Worst {
             candidates.reverse();
         }
-        let (mut to_close, mut ahead) = (reservation.nodes, candidates.iter().map(|group| group.open).sum::<u64>());
-        for group in candidates {
+        let (mut to_close, mut ahead) =
+            (reservation.nodes, candidates.iter().map(|&at| self.groups[at].open).sum::<u64>());
+        for at in candidates {
+            let group = &mut self.groups[at];
             let even_part = (to_close as f64 * group.open as f64 / ahead.max(1) as f64).round() as u64;
             let closed = if lean == Lean::Likely { even_part } else { to_close }.min(group.open).min(to_close);
             ahead -= group.open;
@@ -93,10 +108,15 @@ impl<'a> Room<'a> {
     pub fn place(&mut self, am: Resources) {
         let math = &self.view.math;
         let mut by_loss = BTreeMap::<u64, (u64, usize)>::new();
+        let beside_am = |group: &Group| {
+            let mut free = *self.free(group);
+            (0..math.types).for_each(|kind| free[kind] -= am[kind]);
+            free
+        };
         for (position, group) in
-            self.groups.iter().enumerate().filter(|(_, group)| group.open > 0 && math.fits(am, group.free))
+            self.groups.iter().enumerate().filter(|(_, group)| group.open > 0 && math.fits(am, *self.free(group)))
         {
-            let loss = math.how_many(self.size, group.free) - math.how_many(self.size, group.free - am);
+            let loss = group.each - math.how_many(self.size, beside_am(group));
             by_loss.entry(loss).or_insert((0, position)).0 += group.open;
         }
         let chosen = match self.view.guess.lean(Unknown::AmNode) {
@@ -105,9 +125,10 @@ impl<'a> Room<'a> {
             Lean::Best => by_loss.values().next(),
         };
         if let Some(&(_, position)) = chosen {
-            let host = &mut self.groups[position];
+            self.beside_am = beside_am(&self.groups[position]);
+            let (host, each) = (&mut self.groups[position], math.how_many(self.size, self.beside_am));
             host.open -= 1;
-            let host = Group { total: host.total, free: host.free - am, open: 1, reserved: 0 };
+            let host = Group { total: host.total, free: None, each, open: 1, reserved: 0 };
             self.groups.push(host);
         }
     }
@@ -118,20 +139,26 @@ impl<'a> Room<'a> {
     /// Only the order within the last round is chance.
     pub fn reserved_among_first(&self, bookings: u64, lean: Lean) -> u64 {
         let (math, size) = (&self.view.math, self.size);
+        // By how many containers a node holds: how many such nodes there are, and how many of them end up reserved.
+        let mut by_room = BTreeMap::<u64, (u64, u64)>::new();
+        for group in &self.groups {
+            let free = self.free(group);
+            let has_rest =
+                |kind| math.step[kind] <= free[kind].saturating_sub(size[kind].saturating_mul(group.each as i64));
+            let (nodes, reserving) = by_room.entry(group.each).or_default();
+            *nodes += group.open;
+            *reserving += if math.fits(size, *group.total) && math.counted().all(has_rest) { group.open } else { 0 };
+        }
         let after = |rounds: u64| {
-            self.groups.iter().fold((0_u64, 0_u64), |(granted, reserved), group| {
-                let room = math.how_many(size, group.free);
-                let reserves = room < rounds
-                    && math.fits(size, group.total)
-                    && math.fits(math.step, group.free - size.times(room));
+            by_room.iter().fold((0_u64, 0_u64), |(granted, reserved), (&room, &(nodes, reserving))| {
                 (
-                    granted.saturating_add(room.min(rounds).saturating_mul(group.open)),
-                    reserved + if reserves { group.open } else { 0 },
+                    granted.saturating_add(room.min(rounds).saturating_mul(nodes)),
+                    reserved + if room < rounds { reserving } else { 0 },
                 )
             })
         };
         let booked = |(granted, reserved): (u64, u64)| granted.saturating_add(reserved);
-        let most_rounds = self.groups.iter().map(|group| math.how_many(size, group.free)).max().unwrap_or(0) + 1;
+        let most_rounds = by_room.keys().next_back().unwrap_or(&0) + 1;
         let Some(last) = first_true(1, most_rounds, |rounds| booked(after(rounds)) > bookings) else { return 0 };
         let (before, at_end) = (after(last - 1), after(last));
         let (left, reserving) = (bookings - booked(before), at_end.1 - before.1);
@@ -144,12 +171,17 @@ impl<'a> Room<'a> {
         let (math, size, allows) = (&self.view.math, self.size, self.containers());
         let nodes = |group: &Group| group.open + group.reserved;
         let usable: u64 = self.groups.iter().map(nodes).sum();
-        let free: Resources = self.groups.iter().map(|group| group.free.non_negative().times(nodes(group))).sum();
-        let largest = self.groups.iter().fold(Resources::NONE, |most, group| most.each_max(group.total));
+        let (mut free, mut largest) = (Resources::NONE, Resources::NONE);
+        for kind in 0..math.types {
+            let each =
+                self.groups.iter().map(|group| self.free(group)[kind].max(0).saturating_mul(nodes(group) as i64));
+            free = free.with(kind, each.fold(0, i64::saturating_add));
+            largest = largest.with(kind, self.groups.iter().map(|group| group.total[kind]).fold(0, i64::max));
+        }
 
         let id = if usable == 0 {
             LimitId::QueueNoNodes
-        } else if !self.groups.iter().any(|group| math.fits(size, group.total)) {
+        } else if !self.groups.iter().any(|group| math.fits(size, *group.total)) {
             LimitId::NodesTooSmall
         } else if self.count(|group| group.reserved) > 0 {
             LimitId::NodesReserved
@@ -165,7 +197,12 @@ impl<'a> Room<'a> {
             free: free[kind],
             largest: largest[kind],
             usable,
-            with_room: self.groups.iter().filter(|group| math.fits(size, group.free)).map(|group| group.open).sum(),
+            with_room: self
+                .groups
+                .iter()
+                .filter(|group| math.fits(size, *self.free(group)))
+                .map(|group| group.open)
+                .sum(),
             reserved: self.groups.iter().map(|group| group.reserved).sum(),
         };
         Limit { id, queue: None, partition: self.partition.to_owned(), allows, basis }

@@ -82,8 +82,7 @@ fn largest_container(view: &View, leaf: QueueId) -> (Resources, Resources) {
     let cluster = view.cluster;
     let fallback = || cluster.settings.maximum.pick(view.guess.lean(Unknown::Allocation));
     let configured = cluster.queues[leaf].max_allocation.unwrap_or_else(fallback);
-    let largest_node = cluster.pools.iter().map(|pool| pool.total).reduce(Resources::each_max);
-    (configured, largest_node.map_or(configured, |node| configured.each_min(node)))
+    (configured, view.largest_node.map_or(configured, |node| configured.each_min(node)))
 }
 
 /// Every resource is checked, whatever the calculator counts afterwards.

@@ -21,6 +21,8 @@ pub struct View<'a> {
     totals: BTreeMap<String, Resources>,
     /// Of all partitions together.
     pub grand_total: Resources,
+    /// Resource by resource. None without nodes.
+    pub largest_node: Option<Resources>,
 }
 
 /// One application's request for containers of one size in one partition.
@@ -58,20 +60,22 @@ impl<'a> Claim<'a> {
 
 impl<'a> View<'a> {
     pub fn new(cluster: &'a Cluster, guess: Guess) -> Self {
-        let mut totals = cluster.draining.clone();
-        for pools in cluster.pools.chunk_by(|one, next| one.partition == next.partition) {
+        let (mut totals, mut largest_node) = (cluster.draining.clone(), None);
+        // Few kinds of node differ in size, however many differ in what is free.
+        for pools in cluster.pools.chunk_by(|one, next| one.total == next.total && one.partition == next.partition) {
             *totals.entry(pools[0].partition.clone()).or_default() +=
-                pools.iter().map(|pool| pool.total.times(pool.nodes)).sum();
+                pools[0].total.times(pools.iter().map(|pool| pool.nodes).sum());
+            largest_node = Some(pools[0].total.each_max(largest_node.unwrap_or(pools[0].total)));
         }
         let step = cluster.settings.minimum.pick(guess.lean(Unknown::Allocation));
         let math = Math { calculator: guess.calculator, step, types: cluster.types.count() };
-        Self { cluster, guess, math, grand_total: totals.values().copied().sum(), totals, rough: false }
+        Self { cluster, guess, math, grand_total: totals.values().copied().sum(), largest_node, totals, rough: false }
     }
 
     /// The same view of a cluster that differs only in what is booked.
     pub fn of<'b>(&self, cluster: &'b Cluster) -> View<'b> {
-        let Self { guess, math, grand_total, rough, .. } = *self;
-        View { cluster, guess, math, grand_total, rough, totals: self.totals.clone() }
+        let Self { guess, math, grand_total, largest_node, rough, .. } = *self;
+        View { cluster, guess, math, grand_total, largest_node, rough, totals: self.totals.clone() }
     }
 
     pub fn roughly(self, rough: bool) -> Self {

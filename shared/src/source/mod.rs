@@ -31,6 +31,8 @@ pub use properties::Properties;
 pub use request::Request;
 pub use route::{Accept, Daemon, Keep, Route};
 pub use xml::Element;
+#[cfg(fuzzing)]
+pub use {address::Address, auth::netrc};
 
 /// Everything that an answer may depend on, so that a replay ignores the reader's environment.
 pub trait Source: Sync {

@@ -10,7 +10,7 @@ use super::parts::{Assumption, ClusterInfo, FixRow, LimitRow, assumption};
 use super::units::{Size, age, counted};
 use super::{SCHEMA, catalogue};
 use crate::error::Error;
-use crate::model::{App, Outcome, Resources, Snapshot, Trace};
+use crate::model::{App, Outcome, Snapshot, Trace};
 use crate::schedule::{Blocker, Diagnosis, Fix, LimitId};
 
 const MOST_HOLDERS: usize = 10;
@@ -270,14 +270,6 @@ impl BlockerRow {
                 row.because
             );
         }
-        let mut by_user = BTreeMap::<&str, (usize, Resources)>::new();
-        for holder in &blocker.holders {
-            let (apps, amount) = by_user.entry(&cluster.apps[holder.app].user).or_default();
-            *apps += 1;
-            *amount += holder.amount;
-        }
-        let mut users: Vec<_> = by_user.into_iter().collect();
-        users.sort_by_key(|&(_, (_, amount))| std::cmp::Reverse(amount));
         let holder = |holder: &crate::schedule::Holder| {
             let other = &cluster.apps[holder.app];
             let (id, queue) = (other.id.to_string(), cluster.queues[other.queue].path.clone());
@@ -290,17 +282,17 @@ impl BlockerRow {
                 age_seconds: other.age.as_secs(),
             }
         };
-        let user = |(user, (apps, amount)): (&str, _)| UserRow {
-            user: user.to_owned(),
-            apps,
-            size: Size::new(&cluster.types, amount),
+        let user = |holding: &crate::schedule::UserHolding| UserRow {
+            user: holding.user.clone(),
+            apps: holding.apps,
+            size: Size::new(&cluster.types, holding.amount),
         };
         Self {
             row,
             certainty: if blocker.certain { "certain" } else { "likely" },
-            held_by: blocker.holders.iter().take(MOST_HOLDERS).map(holder).collect(),
-            held_by_users: users.into_iter().take(MOST_HOLDERS).map(user).collect(),
-            holders: blocker.holders.len(),
+            held_by: blocker.holders.apps.iter().take(MOST_HOLDERS).map(holder).collect(),
+            held_by_users: blocker.holders.users.iter().take(MOST_HOLDERS).map(user).collect(),
+            holders: blocker.holders.apps.len(),
             kind: blocker.limit.id,
         }
     }

@@ -5,7 +5,7 @@
 //! headroom is withheld from the sibling queues that are served after it.
 
 use super::user_limit::Standing;
-use crate::model::{App, Lean, MEMORY, NO_LABEL, Policy, QueueId, ROOT, Resources};
+use crate::model::{App, Lean, MEMORY, NO_LABEL, Policy, QueueId, ROOT, Resources, UNLIMITED};
 use crate::schedule::guess::Unknown;
 use crate::schedule::view::{CROWD, Claim, View};
 
@@ -33,31 +33,36 @@ pub fn waiting_requests<'a>(view: &View<'a>, claim: &Claim, most: Resources) -> 
             && Some(position) != claim.app
             && (others_count || app.queue == claim.queue)
     };
-    let asks = cluster
-        .apps
-        .iter()
-        .enumerate()
-        .filter(is_rival)
-        .flat_map(|(position, app)| app.asks.iter().map(move |ask| (position, app, ask)));
-    let asks: Vec<_> = asks.filter(|(_, _, ask)| ask.partition == claim.partition).collect();
-    if asks.is_empty() {
+    let asks = || {
+        let rivals = cluster.apps.iter().enumerate().filter(is_rival);
+        rivals.flat_map(|(position, app)| app.asks.iter().map(move |ask| (position, app, ask)))
+    };
+    if asks().next().is_none() {
         return Vec::new();
     }
-    let descent = Descent { view, claim, added: most, waiting: &[] };
+    let (descent, step) = (Descent { view, claim, added: most, waiting: &[] }, view.math.step);
     let mut headrooms: Vec<Resources> = Vec::with_capacity(cluster.queues.len());
     for (id, queue) in cluster.queues.iter().enumerate() {
-        let own = view.maximum(id, claim.partition) - descent.used(id) - view.math.step;
-        headrooms.push(queue.parent.map_or(own, |parent| own.each_min(headrooms[parent] - view.math.step)));
+        let (mut headroom, used) = (view.maximum(id, claim.partition), descent.used(id));
+        for kind in view.math.counted() {
+            let above = queue.parent.map_or(UNLIMITED, |parent| headrooms[parent][kind]);
+            headroom[kind] = (headroom[kind] - used[kind]).min(above) - step[kind];
+        }
+        headrooms.push(headroom);
     }
     // What stuck requests withhold is less than their sizes, and may leave others stuck in turn.
+    let headrooms = &headrooms;
     let lacking = |margin: Resources| {
-        asks.iter().filter(|(_, app, ask)| !view.math.fits(ask.size + margin, headrooms[app.queue])).collect::<Vec<_>>()
+        asks().filter(move |(_, app, ask)| {
+            view.math.counted().any(|kind| ask.size[kind] + margin[kind] > headrooms[app.queue][kind])
+                && ask.partition == claim.partition
+        })
     };
-    let margin = lacking(Resources::NONE).iter().fold(Resources::NONE, |margin, (_, _, ask)| margin.each_max(ask.size));
-    let mut waiting: Vec<_> = lacking(margin)
-        .into_iter()
-        .map(|&(position, app, ask)| Waiting { claim: Claim::of(position, app, ask), app })
-        .collect();
+    let Some(margin) = lacking(Resources::NONE).map(|(_, _, ask)| ask.size).reduce(Resources::each_max) else {
+        return Vec::new();
+    };
+    let mut waiting: Vec<_> =
+        lacking(margin).map(|(position, app, ask)| Waiting { claim: Claim::of(position, app, ask), app }).collect();
     waiting.sort_by_key(|other| other.claim.queue);
     if waiting.len() > CROWD {
         // Each leaf's first request then stands for the rest, in the leaves that are served first.

@@ -17,7 +17,7 @@ pub fn limit(view: &View, claim: &Claim, waiting: &[Waiting], room: &Room, limit
     let lean = view.guess.lean(Unknown::OwnReservations);
     let tightest = limits.iter().min_by_key(|limit| limit.allows)?;
     let books = tightest.allows;
-    let reserved = if lean == Lean::Best || view.rough || claim.wanted < books {
+    let reserved = if lean == Lean::Best || view.rough || books == 0 || claim.wanted < books {
         0
     } else {
         room.reserved_among_first(books, lean)

@@ -1,5 +1,8 @@
 //! Which applications hold what a limit counts.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use super::{Blocker, Request, standing};
 use crate::model::{App, Cluster, Lean, MEMORY, Node, ROOT, Resources, Scheduler};
 use crate::schedule::guess::Guess;
@@ -14,7 +17,56 @@ pub struct Holder {
     pub amount: Resources,
 }
 
-pub fn of(cluster: &Cluster, position: usize, limit: &Limit) -> Vec<Holder> {
+/// The largest first, in both lists.
+#[derive(Debug, Default)]
+pub struct Holders {
+    pub apps: Vec<Holder>,
+    pub users: Vec<UserHolding>,
+}
+
+#[derive(Debug)]
+pub struct UserHolding {
+    pub user: String,
+    pub apps: usize,
+    pub amount: Resources,
+}
+
+/// Applications that wait at one limit wait for the same holders, and a full cluster has a thousand of each.
+#[derive(Default)]
+pub struct Known(BTreeMap<Scope, Arc<Holders>>);
+
+/// A limit's ID, resource, queue, partition and user.
+type Scope = (LimitId, Option<usize>, Option<String>, String, Option<String>);
+
+impl Known {
+    pub fn of(&mut self, cluster: &Cluster, position: usize, limit: &Limit) -> Arc<Holders> {
+        let (own, find) = (&cluster.apps[position], || Arc::new(summed(cluster, of(cluster, position, limit))));
+        match limit.id {
+            // These depend on the application's own place in line, or leave it out.
+            LimitId::QueueMaxRunning | LimitId::UserMaxRunning => return find(),
+            LimitId::NodesReserved if !own.reserved.is_none() => return find(),
+            _ => {}
+        }
+        let user = limit.id.is_per_user().then(|| own.user.clone());
+        let scope = (limit.id, limit.kind(), limit.queue.clone(), limit.partition.clone(), user);
+        self.0.entry(scope).or_insert_with(find).clone()
+    }
+}
+
+fn summed(cluster: &Cluster, apps: Vec<Holder>) -> Holders {
+    let mut by_user = BTreeMap::<&str, (usize, Resources)>::new();
+    for holder in &apps {
+        let (apps, amount) = by_user.entry(&cluster.apps[holder.app].user).or_default();
+        *apps += 1;
+        *amount += holder.amount;
+    }
+    let holding = |(user, (apps, amount)): (&str, _)| UserHolding { user: user.to_owned(), apps, amount };
+    let mut users: Vec<_> = by_user.into_iter().map(holding).collect();
+    users.sort_by_key(|user| std::cmp::Reverse(user.amount));
+    Holders { apps, users }
+}
+
+fn of(cluster: &Cluster, position: usize, limit: &Limit) -> Vec<Holder> {
     let own = &cluster.apps[position];
     let scope = limit.queue.as_deref().and_then(|path| cluster.queue_at(path)).unwrap_or(ROOT);
     let per_user = limit.id.is_per_user();
@@ -34,7 +86,7 @@ pub fn of(cluster: &Cluster, position: usize, limit: &Limit) -> Vec<Holder> {
     };
     let apps = cluster.apps.iter().enumerate();
     let in_scope = apps
-        .filter(|(_, app)| !app.unseen && cluster.is_within(app.queue, scope) && (!per_user || app.user == own.user));
+        .filter(|(_, app)| !app.unseen && (!per_user || app.user == own.user) && cluster.is_within(app.queue, scope));
     let mut holders: Vec<_> =
         in_scope.filter_map(|(other, app)| Some(Holder { app: other, amount: amount(other, app)? })).collect();
     let kind = limit.kind().unwrap_or(MEMORY);
@@ -64,9 +116,9 @@ pub fn are_deadlocked(cluster: &Cluster, nodes: &[Node], blocker: &Blocker) -> b
         })
     };
     cluster.apps_complete
-        && !blocker.holders.is_empty()
-        && blocker.holders.iter().all(lone)
-        && blocker.holders.iter().take(8).all(stuck)
+        && !blocker.holders.apps.is_empty()
+        && blocker.holders.apps.iter().all(lone)
+        && blocker.holders.apps.iter().take(8).all(stuck)
 }
 
 /// A worker that the queue cannot hold beside its own AM is too large, and ending the others would not start it.

@@ -5,6 +5,7 @@ mod waiting_am;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::changes;
 use super::guess::{Guess, Unknown};
@@ -12,7 +13,7 @@ use super::limit::{Basis, Limit, LimitId};
 use super::view::{Claim, View};
 use crate::model::{App, Ask, Calculator, Cluster, Lean, NO_LABEL, Node, Pool, Scheduler};
 
-pub use holders::Holder;
+pub use holders::{Holder, Holders, UserHolding};
 pub use waiting_am::leak;
 
 #[derive(Clone, Debug)]
@@ -37,23 +38,25 @@ pub struct Blocker {
     pub ask: usize,
     /// How many nodes the request may use, where hosts or a blacklist narrow that.
     pub nodes_allowed: Option<u64>,
-    /// The largest first.
-    pub holders: Vec<Holder>,
+    pub holders: Arc<Holders>,
 }
 
 pub fn diagnose(cluster: &Cluster, nodes: &[Node], position: usize) -> Diagnosis {
+    diagnose_each(cluster, nodes, &[position]).remove(0)
+}
+
+pub fn diagnose_each(cluster: &Cluster, nodes: &[Node], positions: &[usize]) -> Vec<Diagnosis> {
+    let mut known = holders::Known::default();
+    positions.iter().map(|&position| with_holders(cluster, nodes, position, &mut known)).collect()
+}
+
+fn with_holders(cluster: &Cluster, nodes: &[Node], position: usize, known: &mut holders::Known) -> Diagnosis {
     let app = &cluster.apps[position];
     let mut doubts = BTreeSet::new();
     let mut blockers = Vec::new();
     let mut add = |limit: Limit, certain, ask, nodes_allowed| {
         if !blockers.iter().any(|listed: &Blocker| listed.limit.is_same_as(&limit)) {
-            blockers.push(Blocker {
-                holders: holders::of(cluster, position, &limit),
-                limit,
-                certain,
-                ask,
-                nodes_allowed,
-            });
+            blockers.push(Blocker { holders: known.of(cluster, position, &limit), limit, certain, ask, nodes_allowed });
         }
     };
     let plain = |id| Limit::gate(id, None, NO_LABEL, false, Basis::Said);
@@ -82,13 +85,14 @@ pub fn diagnose(cluster: &Cluster, nodes: &[Node], position: usize) -> Diagnosis
                     certain: false,
                     ask: 0,
                     nodes_allowed: None,
-                    holders: Vec::new(),
+                    holders: Arc::default(),
                 },
             );
         }
     }
 
     let in_line: Vec<_> = (0..cluster.apps.len())
+        .take_while(|_| app.wait.is_some())
         .filter(|&other| cluster.apps[other].queue == app.queue && cluster.apps[other].wait.is_some())
         .collect();
     let line = in_line.iter().position(|&other| other == position).map(|place| (place + 1, in_line.len()));

@@ -4,6 +4,8 @@ mod body;
 mod fault;
 mod proxy;
 mod refusal;
+#[cfg(test)]
+mod tests;
 mod tls;
 mod wire;
 
