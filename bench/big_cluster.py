@@ -1,0 +1,142 @@
+"""A large busy cluster: a real ResourceManager, and recordings of one to serve."""
+
+import contextlib
+import json
+import lzma
+import os
+import random
+import re
+import threading
+from collections.abc import Iterator
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+import recording
+from cluster import Cluster, Config, Settings, Size, free_port
+from web import Json
+
+RELEASE = "3.4.2"
+RECORDINGS = Path(__file__).resolve().parent / "recordings"
+Replies = dict[str, str]
+
+
+@contextlib.contextmanager
+def running(nodes: int) -> Iterator[Cluster]:
+    """A leaf queue for every 25 nodes, and an application for every 5. All have what they asked for."""
+    rng, teams = random.Random(0), range(max(1, nodes // 250))
+    queues: Settings = {"resource-calculator": "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator"}
+    queues["root.queues"] = ",".join(f"team{team}" for team in teams)
+    leaves = []
+    for team in teams:
+        own = [f"t{team}q{number}" for number in range(10)]
+        queues |= {f"root.team{team}.capacity": "1w", f"root.team{team}.queues": ",".join(own)}
+        for leaf in own:
+            queues |= {f"root.team{team}.{leaf}.capacity": "1w", f"root.team{team}.{leaf}.user-limit-factor": 2}
+        leaves += own
+    site: Settings = {"yarn.scheduler.maximum-allocation-mb": 122880, "yarn.scheduler.maximum-allocation-vcores": 32}
+    site["yarn.resourcemanager.address"] = f"127.0.0.1:{free_port()}"  # for Hadoop's own client
+    # The lab's JVM is set up to start quickly. This one is to run as a real one does.
+    os.environ["_JAVA_OPTIONS"] = "-Xmx4g -XX:TieredStopAtLevel=4"
+    with Cluster(RELEASE) as cluster:
+        del os.environ["_JAVA_OPTIONS"]
+        cluster.start(Config("capacity", site, queues))
+        cluster.add_nodes(rng.choice([Size(122880, 32), Size(57344, 16)]) for _ in range(nodes))
+        for number in range(max(2, nodes // 5)):
+            owner, leaf = f"user{rng.randrange(300)}", rng.choice(leaves)
+            cluster.apps.append(cluster.call("submit", owner, leaf, f"job-{number}", Size(2048), "", "", 1))
+        cluster.settle(2)
+        for app in cluster.apps:
+            if cluster.status(app)["state"] == "RUNNING":
+                size = Size(rng.choice([4096, 11264, 22528]), rng.choice([1, 2, 4]))
+                cluster.call("ask", app, size, rng.randint(2, 40), "")
+        cluster.settle(2)
+        yield cluster
+
+
+def record(nodes: int) -> None:
+    with running(nodes) as cluster:
+        text = json.dumps(recording.replies(cluster))
+    (RECORDINGS / f"{nodes}.json.xz").write_bytes(lzma.compress(text.encode()))
+
+
+def recorded(nodes: int) -> Replies:
+    return dict(json.loads(lzma.decompress((RECORDINGS / f"{nodes}.json.xz").read_bytes())))
+
+
+def compact(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def all_asking(replies: Replies) -> Replies:
+    """The hardest case for the model: every application wants 50 more containers."""
+    apps, scheduler = json.loads(replies["unfinished-apps"]), json.loads(replies["scheduler"])
+    request = {"priority": 1, "resourceName": "*", "capability": {"memory": 8192, "vCores": 1}, "numContainers": 50}
+    for app in apps["apps"]["app"]:
+        app["resourceRequests"] = [request | {"relaxLocality": True, "nodeLabelExpression": ""}]
+    for team in scheduler["scheduler"]["schedulerInfo"]["queues"]["queue"]:
+        for leaf in team["queues"]["queue"]:
+            containers = 50 * leaf["numApplications"]
+            leaf["resources"]["resourceUsagesByPartition"][0]["pending"] = {
+                "memory": 8192 * containers,
+                "vCores": containers,
+            }
+    return replies | {"unfinished-apps": compact(apps), "scheduler": compact(scheduler)}
+
+
+def with_finished(replies: Replies, count: int) -> Replies:
+    """Copies of a real application that succeeded at its first attempt. Twenty are copies of one that failed."""
+    text = lzma.decompress((RECORDINGS.parents[1] / "tests/recordings/failures-more.jsonl.xz").read_bytes())
+    cases = [json.loads(line)["responses"] for line in text.splitlines()]
+    lists = [
+        json.loads(reply["body"]) for case in cases for url, reply in case.items() if url.endswith("/cluster/apps")
+    ]
+    real = {app["finalStatus"]: app for listed in lists for app in listed["apps"]["app"]}
+    apps = []
+    for number in range(1, count + 1):
+        app = real["FAILED" if number <= 20 else "SUCCEEDED"]
+        copy = compact(app).replace(app["id"].removeprefix("application_"), f"1_{number:04}")
+        copy = re.sub(r"(container_1_\d+)_\d\d_", r"\1_01_", copy)
+        apps.append(re.sub(r"127\.[\d.]+:\d+", "127.0.0.1:1", copy))  # where nothing listens
+    return replies | {"apps": f'{{"apps":{{"app":[{",".join(apps)}]}}}}'}
+
+
+class Server(ThreadingHTTPServer):
+    """Serves recorded replies on loopback, and counts the requests."""
+
+    request_queue_size = 128
+
+    def __init__(self, replies: Replies) -> None:
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.replies = {name: body.encode() for name, body in replies.items()}
+        self.url, self.requests = f"http://127.0.0.1:{self.server_port}", 0
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown()
+        self.server_close()
+
+    def reply_to(self, target: str) -> bytes | None:
+        url = urlsplit(target)
+        name = next((name for name, path in recording.PATHS.items() if path.split("?")[0] == url.path), "")
+        query: Json = parse_qs(url.query)
+        if name == "unfinished-apps" and "RUNNING" not in query.get("states", [""])[0]:
+            name = "apps"
+        return self.replies.get(name)
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: Server
+
+    def do_GET(self) -> None:
+        self.server.requests += 1
+        body = self.server.reply_to(self.path)
+        self.send_response(404 if body is None else 200)
+        self.send_header("Content-Length", str(len(body or b"")))
+        self.end_headers()
+        self.wfile.write(body or b"")
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass

@@ -1,0 +1,150 @@
+#!/usr/bin/env python3
+"""Times the release build beside its peers, in one run. Exits 1 when a target is missed. See docs/speed.md."""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+PROJECT = Path(__file__).resolve().parents[1]
+sys.dont_write_bytecode = True
+sys.path.append(str(PROJECT / "tests/cluster"))
+
+from releases import classpath  # noqa: E402
+
+import big_cluster  # noqa: E402
+from big_cluster import Replies, Server  # noqa: E402
+
+BIN = Path(os.environ.get("BIN_DIR", PROJECT / "target/release"))
+FIT = "yarn-fit --user alice --queue t0q0 --mem 8g --count 10"
+# More than the queue may have, so that every kind of fix is searched for.
+FIT_WITH_FIXES = "yarn-fit --user alice --queue t0q0 --mem 8g --count 1000"
+Command = list[str]
+
+
+class Cost(NamedTuple):
+    ms: float
+    cpu_ms: float
+    mib: float
+
+    def __str__(self) -> str:
+        return f"{self.ms:.0f} ms, {self.cpu_ms:.0f} ms of CPU, {self.mib:.0f} MiB"
+
+
+def ours(line: str, rm: str) -> Command:
+    program, *args = line.split()
+    return [str(BIN / program), *args, "--rm", rm]
+
+
+def run(command: Command) -> Cost:
+    """GNU time gives the peak memory, since a child of Python would inherit Python's."""
+    with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile("w+") as errors:
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            ["time", "-qf%M", "-o", peak.name, *command], stdout=subprocess.DEVNULL, stderr=errors
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        elapsed, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
+        # Our 1 is an answer too.
+        if process.returncode > int(command[0].startswith(str(BIN))):
+            errors.seek(0)
+            sys.exit(f"{' '.join(command)} failed: {errors.read()[-500:]}")
+        return Cost(elapsed * 1000, (usage.ru_utime + usage.ru_stime) * 1000, int(peak.read()) / 1024)
+
+
+def measure(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
+    """Medians. The commands take turns, after one round to warm up."""
+    samples = [{name: run(command) for name, command in commands.items()} for _ in range(rounds + 1)][1:]
+    return {name: Cost(*map(statistics.median, zip(*(row[name] for row in samples), strict=True))) for name in commands}
+
+
+def target(what: str, value: float, most: float) -> bool:
+    print(f"{what}: {value:.3g}, at most {most:.3g}{'' if value <= most else '  MISSED'}")
+    return value <= most
+
+
+def show(costs: dict[str, Cost]) -> None:
+    for name, cost in costs.items():
+        print(f"{name:12} {cost}")
+
+
+def live(nodes: int) -> bool:
+    with big_cluster.running(nodes) as cluster:
+        paths = ["info", "scheduler", "nodes", "get-node-labels", "apps?states=RUNNING,ACCEPTED&queue=t0q0"]
+        curl = ["curl", "-sfZ", "--parallel-immediate", "--compressed", "-H", "Accept: application/json"]
+        curl += [f"{cluster.url}/conf", *(f"{cluster.url}/ws/v1/cluster/{path}" for path in paths)]
+        is_small = nodes < 1000
+        tool = ["QueueCLI", "-status", "t0q0"] if is_small else ["NodeCLI", "-list", "-showDetails"]
+        yarn = [
+            "java",
+            f"-Djdk.net.hosts.file={cluster.conf}/hosts",
+            "-cp",
+            f"{cluster.conf}:{classpath(cluster.release)}",
+        ]
+        yarn += [f"org.apache.hadoop.yarn.client.cli.{tool[0]}", *tool[1:]]
+        commands = {"yarn-fit": ours(FIT, cluster.url), "curl": curl}
+        measure(commands, 30 if is_small else 3)  # for the ResourceManager's compiler
+        show(costs := measure(commands | {"yarn": yarn}, 9))
+    beside_yarn = target("time against yarn", costs["yarn-fit"].ms / costs["yarn"].ms, 1 / (20 if is_small else 1.2))
+    return target("time against curl", costs["yarn-fit"].ms / costs["curl"].ms, 1.25) and beside_yarn
+
+
+def client() -> bool:
+    replies = big_cluster.recorded(5000)
+    with Server(replies) as server, tempfile.NamedTemporaryFile("w") as bodies:
+        print(replies["nodes"], replies["scheduler"], file=bodies, flush=True)
+        show(costs := measure({"yarn-fit": ours(FIT_WITH_FIXES, server.url), "jq": ["jq", "length", bodies.name]}, 9))
+    beside_jq = target("time against jq", costs["yarn-fit"].ms / costs["jq"].ms, 1 / 3)
+    return target("MiB", costs["yarn-fit"].mib, 48) and beside_jq
+
+
+def grows_with_input(title: str, lines: list[str], small: Replies, large: Replies) -> bool:
+    """Ten times the input may cost ten times as much, and a bounded number of requests."""
+    print(f"\n{title}")
+    holds = True
+    with Server(small) as first, Server(large) as second:
+        for line in lines:
+            first.requests = second.requests = 0
+            before, after = measure({"small": ours(line, first.url), "large": ours(line, second.url)}, 5).values()
+            requests = [server.requests // 6 for server in (first, second)]
+            print(f"{line}\n  {before}, {requests[0]} requests\n  {after}, {requests[1]} requests")
+            holds &= target("  growth", max(after.cpu_ms / before.cpu_ms, after.mib / before.mib), 10)
+            holds &= requests[1] <= 200
+    return holds
+
+
+def growth() -> bool:
+    small, large = big_cluster.recorded(500), big_cluster.recorded(5000)
+    lines = [FIT_WITH_FIXES, "yarn-why --all", "yarn-capacity --nodes"]
+    outcomes = [
+        grows_with_input("500 and 5,000 nodes", lines, small, large),
+        grows_with_input(
+            "The same, with every application asking", lines, *map(big_cluster.all_asking, (small, large))
+        ),
+        grows_with_input(
+            "1,000 and 10,000 finished applications",
+            ["yarn-exit --all --since 100y", "yarn-attempts --nodes --since 100y"],
+            *(big_cluster.with_finished(small, count) for count in (1000, 10_000)),
+        ),
+    ]
+    return all(outcomes)
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mode", choices=["live", "client", "growth", "record"])
+    parser.add_argument("nodes", type=int, nargs="?", default=20, help="for live and record")
+    options = parser.parse_args()
+    if options.mode == "record":
+        big_cluster.record(options.nodes)
+        return True
+    return live(options.nodes) if options.mode == "live" else {"client": client, "growth": growth}[options.mode]()
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
