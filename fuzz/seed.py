@@ -1,0 +1,47 @@
+"""Starts each corpus from the real inputs that the tests use."""
+
+import gzip
+import hashlib
+import json
+import lzma
+from collections.abc import Iterable
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+TESTS, CORPUS = HERE.parent / "tests", HERE / "corpus"
+LONGEST = 16384
+
+
+def seed(kind: str, inputs: Iterable[bytes]) -> None:
+    (CORPUS / kind).mkdir(parents=True, exist_ok=True)
+    for content in inputs:
+        (CORPUS / kind / hashlib.sha256(content).hexdigest()[:16]).write_bytes(content)
+
+
+def unpacked(pattern: str) -> list[bytes]:
+    return [lzma.decompress(file.read_bytes()) for file in sorted(TESTS.glob(pattern))]
+
+
+def stretches(log: bytes) -> Iterable[bytes]:
+    return (log[start : start + LONGEST] for start in range(0, len(log), max(LONGEST, len(log) // 6)))
+
+
+clusters = [line for text in unpacked("recordings/[0-9]*.xz") for line in text.splitlines()][::5]
+seed("cluster", (number.to_bytes(2, "little") for number in range(len(clusters))))
+(CORPUS / "recordings.jsonl").write_bytes(b"\n".join(clusters))
+
+seed("settings", (text.encode() for line in clusters for text in json.loads(line)["files"].values()))
+seed("settings", [b'machine rm login a password "b c"\nmacdef x\n\ndefault', b"https://[::1]:8443/gateway/a/yarn,rm:1"])
+
+failures = [json.loads(line) for text in unpacked("recordings/failures*.xz") for line in text.splitlines()]
+seed("replies", (reply["body"].encode()[:LONGEST] for case in failures[::3] for reply in case["responses"].values()))
+seed("failure", (file.read_bytes()[-LONGEST:] for file in TESTS.glob("texts/*")))
+seed("log", (stretch for log in unpacked("logs/*.xz") for stretch in stretches(log)))
+seed(
+    "bundle",
+    (
+        gzip.decompress(file.read_bytes())
+        for file in HERE.parent.glob("[st]*/**/*.tar.gz")
+        if "target" not in file.parts
+    ),
+)

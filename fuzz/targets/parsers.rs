@@ -1,0 +1,43 @@
+//! Feeds one kind of input, which `YARN_FUZZ` names, to the code that reads it. The kinds share a binary, since
+//! building one takes longer than a short run.
+
+#![no_main]
+
+mod cluster;
+
+use std::io::Write;
+use std::sync::LazyLock;
+
+use clap::Parser;
+use tempfile::NamedTempFile;
+use yarn_shared::{fuzz, yarn_capacity, yarn_collect, yarn_exit, yarn_schedlog};
+
+static KIND: LazyLock<String> = LazyLock::new(|| std::env::var("YARN_FUZZ").expect("fuzz/run sets YARN_FUZZ"));
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| match KIND.as_str() {
+    "cluster" => cluster::ask(input),
+    "settings" => fuzz::settings(input),
+    "replies" => fuzz::replies(input),
+    "failure" => in_file(input, |file| [yarn_exit(&flags(&[file])), yarn_exit(&flags(&[file, "-ojson"]))]),
+    "log" => in_file(input, |file| {
+        [&[file][..], &[file, "-otsv"], &[file, "--queue=default"]].map(|args| yarn_schedlog(&flags(args)))
+    }),
+    "bundle" => {
+        // Packed here, or hardly a mutation would get past gzip's checksum.
+        let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
+        packed.write_all(input).unwrap();
+        let read = |file: &str| [yarn_collect(&flags(&["show", file])), yarn_capacity(&flags(&["--from", file]))];
+        in_file(&packed.finish().unwrap(), read)
+    }
+    other => panic!("there is no kind of input named {other}"),
+});
+
+fn flags<T: Parser>(args: &[&str]) -> T {
+    T::parse_from(["yarn"].iter().chain(args))
+}
+
+fn in_file<T>(content: &[u8], read: impl Fn(&str) -> T) {
+    let mut file = NamedTempFile::new().unwrap();
+    file.write_all(content).unwrap();
+    read(file.path().to_str().unwrap());
+}
