@@ -12,7 +12,6 @@ pub enum Daemon {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Accept {
     Json,
-    Xml,
     /// Log files and pages, which are refused to a client that asks for JSON alone.
     Any,
 }

@@ -73,7 +73,6 @@ impl Wire {
     fn head(&self, call: &Call, url: &str, proof: &Proof) -> Builder {
         let accept = match call.route.accept {
             Accept::Json => "application/json",
-            Accept::Xml => "application/xml",
             Accept::Any => "*/*",
         };
         let range = call.span.map(|span| match span {
