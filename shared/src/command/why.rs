@@ -155,7 +155,7 @@ pub fn diagnose_all(
 ) -> Vec<Diagnosis> {
     let diagnose =
         |snapshot: &Snapshot, position: usize| schedule::diagnose(&snapshot.cluster, &snapshot.nodes, position);
-    let mut diagnoses: Vec<_> = positions.iter().map(|&position| diagnose(snapshot, position)).collect();
+    let mut diagnoses = schedule::diagnose_each(&snapshot.cluster, &snapshot.nodes, positions);
     let is_sure = |diagnosis: &Diagnosis| diagnosis.blockers.first().is_none_or(|first| first.certain);
     let has_workers_to_place =
         |diagnosis: &&Diagnosis| snapshot.cluster.apps[diagnosis.app].registered && !diagnosis.blockers.is_empty();

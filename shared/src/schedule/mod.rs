@@ -33,7 +33,7 @@ mod view;
 mod tests;
 
 pub use access::{Access, Doubt, access};
-pub use diagnose::{Blocker, Diagnosis, Holder, UserHolding, diagnose};
+pub use diagnose::{Blocker, Diagnosis, Holder, UserHolding, diagnose, diagnose_each};
 pub use fixes::{Change, Fix, for_app as fixes_for};
 pub use guess::Unknown;
 pub use infer::infer;
