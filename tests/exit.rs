@@ -124,7 +124,7 @@ fn a_frozen_node_manager_is_asked_once_and_the_rest_is_still_told() {
         Some(request)
     });
     let result = served.ask(&mut yarn_exit(&failure.args)).args(["--timeout", "6s"]).json()["results"][0].take();
-    assert_eq!((&result["cause"], &result["certainty"]), (&json!("app.exit-nonzero"), &json!("likely")));
+    assert_eq!((&result["cause"], &result["certainty"]), (&json!("unknown"), &json!("likely")));
     assert!(gaps(&result).contains("could not be read"), "{result}");
     assert_eq!(served.daemons["127.0.0.11:8042"].count("/"), 1);
 }
@@ -145,6 +145,7 @@ fn an_attempts_id_asks_about_that_attempt() {
     let attempt = failure.args[0].replace("application", "appattempt") + "_000001";
     let report = failure.serve().ask(&mut yarn_exit([&attempt, &failure.args[0]])).json();
     assert_eq!([0, 1].map(|place| &report["results"][place]["cause"]), ["launch.command-not-found", "none"]);
+    assert_eq!(failure.serve().ask(&mut yarn_exit([attempt.replace("_000001", "_000009")])).done().status, 2);
 }
 
 #[test]
@@ -199,10 +200,7 @@ fn follow_asks_the_configured_cluster_and_never_an_address_in_the_text() {
     let followed = served.ask(yarn_exit([file.path()]).arg("--follow")).json();
     assert_eq!((&followed["results"][0]["cause"], elsewhere.count("/")), (&json!("python.exception"), 0));
     let alone = yarn_exit([file.path()]).arg("--follow").json();
-    assert_eq!(
-        (&alone["results"][0]["cause"], alone["errors"].as_array().unwrap().len()),
-        (&json!("app.exit-nonzero"), 1)
-    );
+    assert_eq!((&alone["results"][0]["cause"], alone["errors"].as_array().unwrap().len()), (&json!("unknown"), 1));
 }
 
 #[test]

@@ -224,3 +224,25 @@ fn a_log_cannot_drive_the_terminal() {
         assert!(shown.contains("KeyError") && !shown.contains(['\x1b', '\x07', '\u{202e}']), "{shown}");
     }
 }
+
+#[test]
+fn one_applications_success_does_not_hide_anothers_failure() {
+    let success = "INFO ApplicationMaster: Final app status: SUCCEEDED, exitCode: 0\n";
+    let later = log("f55", "000001/stdout").replace("45\n", success);
+    assert_eq!(explained(&later)["cause"], "none");
+    assert_eq!(explained(log("f49", "000001/stdout") + &later)["cause"], "python.exception");
+    for text in [
+        "application_1798200023682_0001 final status: SUCCEEDED\napplication_1798200023682_0005 final status: FAILED",
+        "application_1798200023682_0001 final status: FAILED\napplication_1798200023682_0005 final status: SUCCEEDED",
+        "Job job_1798200023682_0001 completed successfully\nContainer exited with a non-zero exit code 1",
+    ] {
+        assert_eq!(explained(text)["cause"], "unknown", "{text}");
+    }
+}
+
+#[test]
+fn a_retry_may_help_an_exception_that_tells_of_passing_trouble() {
+    let traceback = log("f49", "000001/stdout");
+    let passing = traceback.replace("KeyError: 'apac'", "urllib.error.HTTPError: HTTP Error 503: Service Unavailable");
+    assert_eq!([traceback, passing].map(|text| explained(text)["retry"].take()), ["no", "maybe"]);
+}

@@ -41,18 +41,18 @@ complete -c yarn-collect -n "__fish_yarn_collect_needs_command" -l color -d 'Whe
 always\t''
 never\t''"
 complete -c yarn-collect -n "__fish_yarn_collect_needs_command" -l explain -d 'Say what a cause, limit or finding means and how to fix it, and exit; \'all\' lists them' -r
-complete -c yarn-collect -n "__fish_yarn_collect_needs_command" -l generate -d 'Print a completion script, a man page or the launcher\'s plugin, and exit' -r -f -a "bash\t'Completion for bash'
-zsh\t'Completion for zsh'
-fish\t'Completion for fish'
-man\t'This command\'s man page'
-overview\t'The man page of the whole suite, yarn-tools(7)'
-plugin\t'The file that adds `yarn fit` and the rest to Hadoop 3\'s launcher'"
+complete -c yarn-collect -n "__fish_yarn_collect_needs_command" -l generate -d 'Print a completion script, a man page (overview is the suite\'s) or the plugin for `yarn fit`, and exit' -r -f -a "bash\t''
+zsh\t''
+fish\t''
+man\t''
+overview\t''
+plugin\t''"
 complete -c yarn-collect -n "__fish_yarn_collect_needs_command" -l complete -d 'For the completion scripts: the values that fit at the end of this command line' -r
 complete -c yarn-collect -n "__fish_yarn_collect_needs_command" -l demo -d 'Use the built-in recording of a real ResourceManager'
 complete -c yarn-collect -n "__fish_yarn_collect_needs_command" -l insecure -d 'Do not verify the ResourceManager\'s certificate'
 complete -c yarn-collect -n "__fish_yarn_collect_needs_command" -l quiet -d 'Print no answer; only set the exit status'
 complete -c yarn-collect -n "__fish_yarn_collect_needs_command" -s v -l verbose -d 'Print each request and its time to stderr'
-complete -c yarn-collect -n "__fish_yarn_collect_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c yarn-collect -n "__fish_yarn_collect_needs_command" -s h -l help -d 'Print help'
 complete -c yarn-collect -n "__fish_yarn_collect_needs_command" -s V -l version -d 'Print version'
 complete -c yarn-collect -n "__fish_yarn_collect_needs_command" -f -a "list" -d 'List the kinds of bundle, what each takes, and the rights it needs'
 complete -c yarn-collect -n "__fish_yarn_collect_needs_command" -f -a "app" -d 'Collect applications: attempts, container logs, daemon logs and threads, and the cluster\'s state'
@@ -77,18 +77,18 @@ complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand list" -l color
 always\t''
 never\t''"
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand list" -l explain -d 'Say what a cause, limit or finding means and how to fix it, and exit; \'all\' lists them' -r
-complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand list" -l generate -d 'Print a completion script, a man page or the launcher\'s plugin, and exit' -r -f -a "bash\t'Completion for bash'
-zsh\t'Completion for zsh'
-fish\t'Completion for fish'
-man\t'This command\'s man page'
-overview\t'The man page of the whole suite, yarn-tools(7)'
-plugin\t'The file that adds `yarn fit` and the rest to Hadoop 3\'s launcher'"
+complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand list" -l generate -d 'Print a completion script, a man page (overview is the suite\'s) or the plugin for `yarn fit`, and exit' -r -f -a "bash\t''
+zsh\t''
+fish\t''
+man\t''
+overview\t''
+plugin\t''"
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand list" -l complete -d 'For the completion scripts: the values that fit at the end of this command line' -r
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand list" -l demo -d 'Use the built-in recording of a real ResourceManager'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand list" -l insecure -d 'Do not verify the ResourceManager\'s certificate'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand list" -l quiet -d 'Print no answer; only set the exit status'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand list" -s v -l verbose -d 'Print each request and its time to stderr'
-complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand list" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand list" -s h -l help -d 'Print help'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l log-server -d 'JobHistory or timeline server that has the aggregated logs [default: from the configuration]' -r
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l thread-dumps -d 'Signal running containers to dump their threads: those whose IDs are given, else every JVM' -r
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -s f -l file -d 'The file to write [default: yarn-KIND-TIME.tar.gz]' -r -F
@@ -118,12 +118,12 @@ complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l color 
 always\t''
 never\t''"
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l explain -d 'Say what a cause, limit or finding means and how to fix it, and exit; \'all\' lists them' -r
-complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l generate -d 'Print a completion script, a man page or the launcher\'s plugin, and exit' -r -f -a "bash\t'Completion for bash'
-zsh\t'Completion for zsh'
-fish\t'Completion for fish'
-man\t'This command\'s man page'
-overview\t'The man page of the whole suite, yarn-tools(7)'
-plugin\t'The file that adds `yarn fit` and the rest to Hadoop 3\'s launcher'"
+complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l generate -d 'Print a completion script, a man page (overview is the suite\'s) or the plugin for `yarn fit`, and exit' -r -f -a "bash\t''
+zsh\t''
+fish\t''
+man\t''
+overview\t''
+plugin\t''"
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l complete -d 'For the completion scripts: the values that fit at the end of this command line' -r
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l ids -d 'Also take every ID found on standard input'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -s y -l yes -d 'Send that signal without asking'
@@ -134,7 +134,7 @@ complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l demo -
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l insecure -d 'Do not verify the ResourceManager\'s certificate'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l quiet -d 'Print no answer; only set the exit status'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -s v -l verbose -d 'Print each request and its time to stderr'
-complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -s h -l help -d 'Print help'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -s f -l file -d 'The file to write [default: yarn-KIND-TIME.tar.gz]' -r -F
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l names -d 'Write the stand-ins\' real names to this file, for you to keep' -r -F
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l since -d 'Start of the daemons\' logs: a duration or a time [default: the application\'s start, else 15m]' -r
@@ -160,12 +160,12 @@ complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l 
 always\t''
 never\t''"
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l explain -d 'Say what a cause, limit or finding means and how to fix it, and exit; \'all\' lists them' -r
-complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l generate -d 'Print a completion script, a man page or the launcher\'s plugin, and exit' -r -f -a "bash\t'Completion for bash'
-zsh\t'Completion for zsh'
-fish\t'Completion for fish'
-man\t'This command\'s man page'
-overview\t'The man page of the whole suite, yarn-tools(7)'
-plugin\t'The file that adds `yarn fit` and the rest to Hadoop 3\'s launcher'"
+complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l generate -d 'Print a completion script, a man page (overview is the suite\'s) or the plugin for `yarn fit`, and exit' -r -f -a "bash\t''
+zsh\t''
+fish\t''
+man\t''
+overview\t''
+plugin\t''"
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l complete -d 'For the completion scripts: the values that fit at the end of this command line' -r
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l force -d 'Replace the file if it exists'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l anonymize -d 'Also replace users, hosts, addresses and job names with stand-ins'
@@ -174,7 +174,7 @@ complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l 
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l insecure -d 'Do not verify the ResourceManager\'s certificate'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l quiet -d 'Print no answer; only set the exit status'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -s v -l verbose -d 'Print each request and its time to stderr'
-complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -s h -l help -d 'Print help'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -s f -l file -d 'The file to write [default: yarn-KIND-TIME.tar.gz]' -r -F
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l names -d 'Write the stand-ins\' real names to this file, for you to keep' -r -F
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l rm -d 'ResourceManager: host, host:port or any URL of its web UI [default: YARN_RM, then yarn-site.xml]' -r
@@ -194,12 +194,12 @@ complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l co
 always\t''
 never\t''"
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l explain -d 'Say what a cause, limit or finding means and how to fix it, and exit; \'all\' lists them' -r
-complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l generate -d 'Print a completion script, a man page or the launcher\'s plugin, and exit' -r -f -a "bash\t'Completion for bash'
-zsh\t'Completion for zsh'
-fish\t'Completion for fish'
-man\t'This command\'s man page'
-overview\t'The man page of the whole suite, yarn-tools(7)'
-plugin\t'The file that adds `yarn fit` and the rest to Hadoop 3\'s launcher'"
+complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l generate -d 'Print a completion script, a man page (overview is the suite\'s) or the plugin for `yarn fit`, and exit' -r -f -a "bash\t''
+zsh\t''
+fish\t''
+man\t''
+overview\t''
+plugin\t''"
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l complete -d 'For the completion scripts: the values that fit at the end of this command line' -r
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l force -d 'Replace the file if it exists'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l anonymize -d 'Also replace users, hosts, addresses and job names with stand-ins'
@@ -207,7 +207,7 @@ complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l de
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l insecure -d 'Do not verify the ResourceManager\'s certificate'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l quiet -d 'Print no answer; only set the exit status'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -s v -l verbose -d 'Print each request and its time to stderr'
-complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -s h -l help -d 'Print help'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand show" -l rm -d 'ResourceManager: host, host:port or any URL of its web UI [default: YARN_RM, then yarn-site.xml]' -r
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand show" -l conf -d 'Hadoop configuration directory [default: YARN_CONF_DIR, HADOOP_CONF_DIR, $HADOOP_HOME/etc/hadoop, /etc/hadoop/conf]' -r -F
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand show" -l from -d 'Answer from a bundle of yarn-collect instead of a cluster' -r -F
@@ -225,18 +225,18 @@ complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand show" -l color
 always\t''
 never\t''"
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand show" -l explain -d 'Say what a cause, limit or finding means and how to fix it, and exit; \'all\' lists them' -r
-complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand show" -l generate -d 'Print a completion script, a man page or the launcher\'s plugin, and exit' -r -f -a "bash\t'Completion for bash'
-zsh\t'Completion for zsh'
-fish\t'Completion for fish'
-man\t'This command\'s man page'
-overview\t'The man page of the whole suite, yarn-tools(7)'
-plugin\t'The file that adds `yarn fit` and the rest to Hadoop 3\'s launcher'"
+complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand show" -l generate -d 'Print a completion script, a man page (overview is the suite\'s) or the plugin for `yarn fit`, and exit' -r -f -a "bash\t''
+zsh\t''
+fish\t''
+man\t''
+overview\t''
+plugin\t''"
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand show" -l complete -d 'For the completion scripts: the values that fit at the end of this command line' -r
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand show" -l demo -d 'Use the built-in recording of a real ResourceManager'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand show" -l insecure -d 'Do not verify the ResourceManager\'s certificate'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand show" -l quiet -d 'Print no answer; only set the exit status'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand show" -s v -l verbose -d 'Print each request and its time to stderr'
-complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand show" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand show" -s h -l help -d 'Print help'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand help; and not __fish_seen_subcommand_from list app scheduler cluster show help" -f -a "list" -d 'List the kinds of bundle, what each takes, and the rights it needs'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand help; and not __fish_seen_subcommand_from list app scheduler cluster show help" -f -a "app" -d 'Collect applications: attempts, container logs, daemon logs and threads, and the cluster\'s state'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand help; and not __fish_seen_subcommand_from list app scheduler cluster show help" -f -a "scheduler" -d 'Collect the scheduler\'s state and configuration, and the ResourceManager\'s recent log and threads'

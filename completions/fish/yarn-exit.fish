@@ -20,12 +20,12 @@ complete -c yarn-exit -l color -d 'When to use colour; auto also honours NO_COLO
 always\t''
 never\t''"
 complete -c yarn-exit -l explain -d 'Say what a cause, limit or finding means and how to fix it, and exit; \'all\' lists them' -r
-complete -c yarn-exit -l generate -d 'Print a completion script, a man page or the launcher\'s plugin, and exit' -r -f -a "bash\t'Completion for bash'
-zsh\t'Completion for zsh'
-fish\t'Completion for fish'
-man\t'This command\'s man page'
-overview\t'The man page of the whole suite, yarn-tools(7)'
-plugin\t'The file that adds `yarn fit` and the rest to Hadoop 3\'s launcher'"
+complete -c yarn-exit -l generate -d 'Print a completion script, a man page (overview is the suite\'s) or the plugin for `yarn fit`, and exit' -r -f -a "bash\t''
+zsh\t''
+fish\t''
+man\t''
+overview\t''
+plugin\t''"
 complete -c yarn-exit -l complete -d 'For the completion scripts: the values that fit at the end of this command line' -r
 complete -c yarn-exit -l follow -d 'When a text names an application but not the cause, look it up on the configured cluster'
 complete -c yarn-exit -l ids -d 'Also take every ID that is found on standard input'
@@ -35,7 +35,7 @@ complete -c yarn-exit -l demo -d 'Use the built-in recording of a real ResourceM
 complete -c yarn-exit -l insecure -d 'Do not verify the ResourceManager\'s certificate'
 complete -c yarn-exit -l quiet -d 'Print no answer; only set the exit status'
 complete -c yarn-exit -s v -l verbose -d 'Print each request and its time to stderr'
-complete -c yarn-exit -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c yarn-exit -s h -l help -d 'Print help'
 complete -c yarn-exit -s V -l version -d 'Print version'
 function __yarn_tools_live
     set -l program (commandline -opc)[1]

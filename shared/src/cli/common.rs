@@ -8,7 +8,6 @@ use clap::{Args, ColorChoice, ValueEnum};
 use super::values;
 use crate::model::Calculator;
 use crate::report::{Display, Format};
-use crate::shell::files::Generated;
 use crate::source::Options;
 
 #[derive(Args, Debug)]
@@ -68,6 +67,16 @@ pub struct CommonFlags {
     /// For the completion scripts: the values that fit at the end of this command line
     #[arg(long, value_name = "LINE", exclusive = true, hide = true)]
     pub(crate) complete: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Generated {
+    Bash,
+    Zsh,
+    Fish,
+    Man,
+    Overview,
+    Plugin,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

@@ -14,7 +14,7 @@ mod why;
 pub use attempts::AttemptsFlags;
 pub use capacity::CapacityFlags;
 pub use collect::{Action, AppFlags, CollectFlags};
-pub use common::CommonFlags;
+pub use common::{CommonFlags, Generated};
 pub use exit::ExitFlags;
 pub use fit::FitFlags;
 pub use past::Selection;

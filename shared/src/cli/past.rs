@@ -20,10 +20,10 @@ pub struct PastFlags {
 #[group(id = "selection")]
 pub struct Selection {
     /// Applications that ended this long ago or later, or since this time [default: 24h; with --name, any]
-    #[arg(long, value_name = "WHEN", value_parser = values::moment, help_heading = "Selection")]
+    #[arg(long, value_name = "TIME", value_parser = values::moment, help_heading = "Selection")]
     pub since: Option<Moment>,
     /// Applications that had ended by then
-    #[arg(long, value_name = "WHEN", value_parser = values::moment, help_heading = "Selection")]
+    #[arg(long, value_name = "TIME", value_parser = values::moment, help_heading = "Selection")]
     pub until: Option<Moment>,
     /// Every user's applications in this queue and below it
     #[arg(short, long, value_parser = values::name, help_heading = "Selection")]

@@ -109,7 +109,7 @@ pub fn moment(text: &str) -> Result<Moment, String> {
     let text = text.trim();
     let ago = humantime::parse_duration(text).map(Moment::Ago).ok();
     ago.or_else(|| text.parse().map(Moment::Exact).ok())
-        .or_else(|| text.parse().map(Moment::Local).ok())
+        .or_else(|| text.parse().ok().filter(|time: &jiff::civil::DateTime| time.year() < 9999).map(Moment::Local))
         .ok_or_else(|| "write a duration like 6h, or a time like '2026-03-01 14:30' or 2026-03-01T14:30:00Z".into())
 }
 

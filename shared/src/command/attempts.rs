@@ -56,7 +56,10 @@ pub(super) fn report(flags: &AttemptsFlags, _: &Console, source: &dyn Source) ->
     let mut tries: Vec<_> =
         records.iter().flat_map(|record| record.tries(flags.past.selection.name.is_some(), flags.nodes)).collect();
     tries.sort_by_key(|one| one.app);
-    let pattern = failure::pattern(&tries, flags.nodes);
+    // Among many jobs, a node that fails several matters more than any one job.
+    let is_survey = selected.is_some() && flags.past.selection.name.is_none();
+    let of_cluster = (flags.nodes || is_survey).then(|| failure::pattern(&tries, true)).flatten();
+    let pattern = of_cluster.or_else(|| failure::pattern(&tries, false).filter(|_| !flags.nodes));
     let nodes = flags.nodes.then(|| failure::node_records(&tries));
 
     let report = AttemptsReport::new(&records, pattern.as_ref(), nodes, selected, &errors, source.now());

@@ -1,6 +1,7 @@
 //! `yarn-exit`.
 
 use std::io::IsTerminal;
+use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -56,6 +57,9 @@ fn answer<'a>(
     let (subjects, selected) = match inputs(flags, &mut errors)? {
         Some(inputs) => (explain_each(flags, console, inputs, source, &mut errors), None),
         None => {
+            if !flags.past.selection.is_given() && is_piped() {
+                console.warn("standard input is not read when a cluster is named; to explain it, add -");
+            }
             let (source, trail) = (source()?, Trail::new(source()?, log_server));
             let (mut runs, selected) = select(&flags.past.selection, &flags.common, false, source, &trail)?;
             runs.retain(|run| run.has_failed());
@@ -67,6 +71,10 @@ fn answer<'a>(
     let checks = flags.check || flags.common.quiet;
     let status = if errors.is_empty() { Status::found_if(checks && report.has_failure()) } else { Status::NoAnswer };
     Ok((report, status))
+}
+
+fn is_piped() -> bool {
+    std::fs::metadata("/dev/stdin").is_ok_and(|stdin| stdin.file_type().is_fifo() || stdin.len() > 0)
 }
 
 /// None when applications are to be selected.
@@ -141,8 +149,15 @@ fn explain_each<'a>(
     let wanted: Vec<_> = steps.iter().filter_map(|(_, wanted)| *wanted).collect();
     let trail =
         (!wanted.is_empty()).then(|| source().map(|source| Trail::new(source, flags.past.log_server.as_deref())));
-    let look_up =
-        |trail: &Trail, &(id, attempt): &(AppId, Option<u32>)| trail.run(id).map(|run| trail.story(run, attempt));
+    let look_up = |trail: &Trail, &(id, attempt): &(AppId, Option<u32>)| {
+        let story = trail.story(trail.run(id)?, attempt);
+        match attempt.filter(|_| story.attempt.is_some() && story.attempt != attempt) {
+            Some(number) => {
+                Err(Error::new(format!("{id} has no attempt {number}")).help(format!("yarn-attempts {id} lists them")))
+            }
+            None => Ok(story),
+        }
+    };
     let mut stories =
         trail.iter().flat_map(|trail| in_parallel(&wanted, |one| look_up(trail.as_ref().map_err(Error::clone)?, one)));
     let finish = |(offline, wanted): (Option<Subject>, Option<(AppId, _)>)| match wanted

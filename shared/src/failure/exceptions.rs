@@ -93,3 +93,11 @@ pub fn culprit<'a>(text: &'a Text, scope: &Scope) -> Option<Exception<'a>> {
     let is_bland = !innermost.is_python && BLAND.contains(&innermost.simple_name());
     (!is_aftermath && (!is_bland || scope.is_about_own_code())).then_some(innermost)
 }
+
+/// Whether the exception at this position tells of another service's passing trouble.
+pub fn may_pass(text: &Text, position: usize) -> bool {
+    let told = text.rest_of_line(position, 200).to_lowercase();
+    ["timeout", "timed out", "connection", "transient", "unavailable", "temporar", "throttl", "error 50", "error 429"]
+        .iter()
+        .any(|words| told.contains(words))
+}

@@ -59,11 +59,19 @@ pub struct Pattern {
     pub certain: bool,
     pub failures: usize,
     pub causes: BTreeSet<&'static str>,
+    /// The name of the first job that failed so.
+    pub job: String,
 }
 
 impl Pattern {
     fn new(shape: Shape, certain: bool, failures: &[&Try]) -> Self {
-        Self { shape, certain, failures: failures.len(), causes: failures.iter().map(|one| one.cause.id).collect() }
+        Self {
+            job: failures.first().map(|one| one.job.1.clone()).unwrap_or_default(),
+            shape,
+            certain,
+            failures: failures.len(),
+            causes: failures.iter().map(|one| one.cause.id).collect(),
+        }
     }
 
     pub fn bad_node(&self) -> Option<&str> {

@@ -55,6 +55,14 @@ const MARKERS: [(Opening, &[&str]); 6] = [
 ];
 /// It opens a traceback whose first line was not pasted.
 const PYTHON_FRAME: &str = ".py\", line ";
+pub const SUCCESS: [&str; 6] = [
+    "Final app status: SUCCEEDED",
+    "final status: SUCCEEDED",
+    "Final-State : SUCCEEDED",
+    "\"finalStatus\":\"SUCCEEDED\"",
+    "Final State: SUCCEEDED",
+    "completed successfully",
+];
 const LEVELS: [(Standing, &[&str]); 2] = [
     (Standing::Aside, &["INFO", "WARN", "WARNING", "DEBUG", "TRACE"]),
     (Standing::Error, &["ERROR", "FATAL", "SEVERE"]),
@@ -121,10 +129,8 @@ pub fn scopes(text: &Text) -> Vec<Scope> {
             Opening::Task | Opening::Container | Opening::Output => Standing::Error,
             Opening::Ending | Opening::Thrown | Opening::Traceback => Standing::Final,
         };
-        // A program ends of one traceback. One that it printed earlier was handled, unless it led to this one.
-        let is_chained = before.ends_with("exception occurred: ")
-            || before.ends_with("exception: ")
-            || before.ends_with("Exception: ");
+        // A program ends of one traceback. One that it printed earlier was handled, unless it is named as the cause of this one.
+        let is_chained = before.ends_with("exception: ") || before.ends_with("Exception: ");
         if opening == Opening::Traceback && !is_chained {
             for earlier in scopes
                 .iter_mut()

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 
 use super::cause::{Cause, Sign};
-use super::scope::Scope;
+use super::scope::{self, Scope};
 use super::text::Text;
-use super::{causes, exit_code, verdict};
+use super::{causes, exit_code};
 
 /// The most that `…` stands for: about one long path.
 const GAP: usize = 250;
@@ -24,7 +24,7 @@ fn anchor(sign: &Sign) -> &'static str {
 
 /// What must be kept of a large log for the verdict to be that of the whole.
 pub fn anchors() -> impl Iterator<Item = &'static str> {
-    let others = exit_code::PHRASES.into_iter().chain(verdict::SUCCESS).chain(["Caused by: "]);
+    let others = exit_code::PHRASES.into_iter().chain(scope::SUCCESS).chain(["Caused by: "]);
     all().map(|(_, sign)| anchor(sign)).chain(others)
 }
 

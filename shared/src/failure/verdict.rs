@@ -4,26 +4,17 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
-use super::cause::{Cause, Strength};
+use super::cause::{Cause, Retry, Strength};
 use super::causes::{self, LOST_NODE, NONE, UNKNOWN};
 use super::chain::{Link, chain};
 use super::exit_code::{self, Of};
 use super::framework::Framework;
-use super::launcher;
 use super::scene::{Scene, Tip};
 use super::scope::{Opening, Standing};
 use super::text::{Kind, Quote, Text};
 use super::weigh::{self, Clue, Rank, Reading};
+use super::{exceptions, launcher, success};
 use crate::model::ContainerId;
-
-pub const SUCCESS: [&str; 6] = [
-    "Final app status: SUCCEEDED",
-    "final status: SUCCEEDED",
-    "Final-State : SUCCEEDED",
-    "\"finalStatus\":\"SUCCEEDED\"",
-    "Final State: SUCCEEDED",
-    "completed successfully",
-];
 
 /// What the ResourceManager said, beside the texts.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,6 +29,7 @@ pub struct Known<'a> {
 pub struct Verdict {
     pub cause: &'static Cause,
     pub certain: bool,
+    pub retry: Retry,
     /// The innermost.
     pub exit_code: Option<i32>,
     pub framework: Framework,
@@ -62,6 +54,7 @@ impl Verdict {
         Self {
             cause,
             certain: *cause == NONE,
+            retry: cause.retry,
             exit_code: None,
             framework: Framework::Unknown,
             chain: Vec::new(),
@@ -102,19 +95,22 @@ impl Verdict {
     }
 }
 
-/// For texts that may tell of several attempts, as the output of `yarn logs` does.
+/// For texts that may tell of several attempts, as the output of `yarn logs` does. Of several applications, the
+/// last that failed.
 pub fn explain_text(texts: &[Text], known: Known) -> Verdict {
     let attempt = |text: &Text| text.origin.container.map(|container| container.attempt);
-    let attempts: BTreeSet<_> = texts.iter().filter_map(attempt).collect();
     let of = |wanted| {
-        explain(
-            &texts.iter().filter(|text| attempt(text).is_none_or(|own| Some(own) == wanted)).collect::<Vec<_>>(),
-            known,
-        )
+        let own = texts.iter().filter(|text| attempt(text).is_none_or(|own| Some(own) == wanted));
+        explain(&own.collect::<Vec<_>>(), known)
     };
-    let last = of(attempts.last().copied());
-    let first = || attempts.first().filter(|_| attempts.len() > 1).map(|first| of(Some(*first)));
-    root_attempt(&last, first).unwrap_or(last)
+    let attempts: Vec<_> = texts.iter().filter_map(attempt).collect::<BTreeSet<_>>().into_iter().collect();
+    let mut verdicts = attempts.chunk_by(|a, b| a.app == b.app).rev().map(|own| {
+        let last = of(own.last().copied());
+        root_attempt(&last, || (own.len() > 1).then(|| of(Some(own[0])))).unwrap_or(last)
+    });
+    let latest = verdicts.next().unwrap_or_else(|| of(None));
+    let has_cause = |verdict: &Verdict| *verdict.cause != NONE && *verdict.cause != UNKNOWN;
+    if has_cause(&latest) { latest } else { verdicts.find(has_cause).unwrap_or(latest) }
 }
 
 /// The first attempt's verdict, when the last one failed only because of it or for no reason that shows.
@@ -131,7 +127,7 @@ pub fn explain(texts: &[&Text], known: Known) -> Verdict {
     let readings: Vec<_> =
         texts.iter().filter(|text| text.origin.kind != Kind::Setup).map(|text| Reading::new(text)).collect();
     let clues = weigh::clues(&readings, framework, known.logs_were_read);
-    if let Some(quote) = success(&readings, &clues).filter(|_| !known.has_failed) {
+    if let Some(quote) = success::stated(&readings, &clues).filter(|_| !known.has_failed) {
         return Verdict { framework, evidence: vec![quote], ..Verdict::of(&NONE) };
     }
     let best = weigh::best(&clues);
@@ -172,10 +168,21 @@ pub fn explain(texts: &[&Text], known: Known) -> Verdict {
     for rival in &rivals {
         others.extend((!others.contains(&rival.cause) && others.len() < 3).then_some(rival.cause));
     }
+    let logs_on = readings[best.reading]
+        .scopes
+        .iter()
+        .any(|scope| scope.start > best.position && matches!(scope.opening, Opening::Entry(_)));
+    let may_have_survived =
+        best.scope.opening == Opening::Traceback && logs_on && !known.has_failed && exit_code.is_none();
     let own_host = text.origin.host.clone().filter(|_| text.origin.container == scene.container());
     Verdict {
         cause: best.cause,
-        certain: is_certain(&best, text, &rivals),
+        certain: is_certain(&best, text, &rivals) && !may_have_survived,
+        retry: if best.strength == Strength::Generic && exceptions::may_pass(text, best.position) {
+            Retry::Maybe
+        } else {
+            best.cause.retry
+        },
         evidence: evidence(&readings, &best, &clues)
             .into_iter()
             .chain(last_words(&readings, known).filter(|_| matches!(best.rank(), Some(Rank::Wrapper | Rank::Hint))))
@@ -218,7 +225,10 @@ fn evidence(readings: &[Reading], best: &Clue, clues: &[Clue]) -> Vec<Quote> {
     let (mut quotes, mut said) = (Vec::new(), BTreeSet::new());
     for clue in [best].into_iter().chain(clues.iter().filter(supports)).take(50) {
         let text = readings[clue.reading].text;
-        let quote = text.quote(clue.position);
+        // A traceback's first line says nothing.
+        let is_heading = clue.scope.opening == Opening::Traceback && clue.strength == Strength::Hint;
+        let thrown = is_heading.then(|| exceptions::find(text, &clue.scope).pop()).flatten();
+        let quote = text.quote(thrown.map_or(clue.position, |exception| exception.position));
         if quotes.len() < 3
             && !quotes.iter().any(|other: &Quote| other.text == quote.text)
             && said.insert(text.rest_of_line(clue.position, 30))
@@ -242,29 +252,6 @@ fn last_words(readings: &[Reading], known: Known) -> Option<Quote> {
         |file: &str| logs().rfind(|text| text.origin.container == container && text.origin.name.contains(file));
     let text = end_of("stderr").or_else(|| end_of("stdout")).filter(|_| known.logs_were_read)?;
     Some(text.quote(text.flat.trim_end().rfind(' ').map_or(0, |gap| gap + 1)))
-}
-
-/// The statement of success, unless a failure is told after it or by YARN.
-fn success(readings: &[Reading], clues: &[Clue]) -> Option<Quote> {
-    let stated = |(number, reading): (usize, &Reading)| {
-        let position = SUCCESS.iter().filter_map(|words| reading.text.flat.rfind(words)).max()?;
-        Some((number, position)).filter(|_| !reading.text.origin.is_worker())
-    };
-    let (number, position) = readings.iter().enumerate().filter_map(stated).next_back()?;
-    let is_later = |reading: usize, start: usize| (reading, start) > (number, position);
-    let ends_later = readings.iter().enumerate().any(|(reading, Reading { scopes, .. })| {
-        scopes.iter().any(|scope| {
-            scope.standing == Standing::Final && scope.opening != Opening::Traceback && is_later(reading, scope.start)
-        })
-    });
-    let fails_later = clues
-        .iter()
-        .any(|clue| clue.reading == number && clue.position > position && clue.rank() >= Some(Rank::Symptom));
-    // Any program may say "completed successfully" of one of its steps.
-    let is_vague = readings[number].text.flat[position..].starts_with("completed")
-        && !readings[number].text.around(position, 60).contains("Job job_")
-        && !readings[number].text.around(position, 40).contains("Application completed");
-    (!ends_later && !fails_later && !is_vague).then(|| readings[number].text.quote(position))
 }
 
 fn innermost_exit(readings: &[Reading], best: Option<&Clue>) -> Option<(i32, Quote)> {

@@ -86,6 +86,7 @@ impl Clue {
 pub fn clues(readings: &[Reading], framework: Framework, logs_were_read: bool) -> Vec<Clue> {
     let exits = || readings.iter().flat_map(|reading| &reading.exits);
     let was_killed = exits().any(|exit| exit.of == Of::Master && exit_code::is_imposed(exit.number));
+    let has_programs_own = exits().any(|exit| exit.of == Of::Program);
     let mut all = Vec::new();
     for (number, reading) in readings.iter().enumerate() {
         let clue = |cause, strength, position| {
@@ -98,7 +99,14 @@ pub fn clues(readings: &[Reading], framework: Framework, logs_were_read: bool) -
             Clue { cause, strength, is_code: false, reading: number, position, scope }
         };
         let fits = |exit: Option<i32>| exit.is_none_or(|wanted| exits().any(|exit| exit.number == wanted));
-        let phrases = signs::find(reading.text, &reading.scopes).filter(|(_, sign, _)| fits(sign.exit));
+        // Up to its exception a traceback quotes source code, which may hold any words.
+        let is_source = |position: usize| {
+            let scope = reading.scope_at(position);
+            scope.opening == Opening::Traceback
+                && exceptions::find(reading.text, &scope).first().is_some_and(|first| first.position > position)
+        };
+        let phrases = signs::find(reading.text, &reading.scopes)
+            .filter(|(_, sign, at)| fits(sign.exit) && (sign.strength <= Strength::Hint || !is_source(*at)));
         let phrases: Vec<_> = phrases.map(|(cause, sign, position)| clue(cause, sign.strength, position)).collect();
 
         let is_generic = |cause: &Cause| *cause == PYTHON_EXCEPTION || *cause == APP_EXCEPTION;
@@ -112,9 +120,13 @@ pub fn clues(readings: &[Reading], framework: Framework, logs_were_read: bool) -
         }
         all.extend(phrases);
         for exit in &reading.exits {
-            let meant = by_code(exit.number, framework).or_else(|| {
+            // Spark's master turns the status of a program that fails early into one of its own.
+            let is_told_better = |&(_, strength): &(&Cause, Strength)| {
+                strength == Strength::Wrapper && exit.of != Of::Program && has_programs_own
+            };
+            let meant = by_code(exit.number, framework).filter(|meant| !is_told_better(meant)).or_else(|| {
                 let is_own = exit.of >= Of::Container
-                    && framework.runs_any_program()
+                    && (exit.of == Of::Program || (framework.runs_any_program() && !has_programs_own))
                     && !reading.text.around(exit.position, 400).contains("Shell error output");
                 (is_own && is_chosen_status(exit.number, logs_were_read)).then_some((&EXIT_NONZERO, Strength::Wrapper))
             });

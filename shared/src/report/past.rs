@@ -8,6 +8,8 @@ use crate::error::Error;
 use crate::report::screen::{Screen, Tone};
 use crate::report::units::counted;
 
+pub const NO_IDS: &str = "No application ID was found on standard input.";
+
 #[derive(Clone, Serialize)]
 pub struct Selected {
     pub user: Option<String>,

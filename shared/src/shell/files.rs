@@ -1,18 +1,7 @@
 //! The completions, man pages and launcher plugin, built in so that a bare binary can print its own.
 
-use clap::ValueEnum;
-
+use crate::cli::Generated;
 use crate::error::{Error, Result};
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-pub enum Generated {
-    Bash,
-    Zsh,
-    Fish,
-    Man,
-    Overview,
-    Plugin,
-}
 
 macro_rules! files_of {
     ($($name:literal),*) => {

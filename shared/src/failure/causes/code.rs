@@ -23,7 +23,12 @@ pub const PYTHON_EXCEPTION: Cause = Cause {
     signs: &[hint("python.PythonException"), hint("An exception was thrown from the Python worker"), hint("Traceback (most recent call last)").unless(WATCHERS), hint("SyntaxError: "), hint("IndentationError: ")],
     codes: &[may_exit(1), may_exit(13)],
     tailor: |scene| Tip::alone(format!("Mend the code at {}, or the data that it met.", scene.python_frame()?), Vec::new()),
-    examples: &["Traceback (most recent call last):\n  File \"/opt/jobs/parse.py\", line 5, in <module>\n    print(order, float(amount))\nValueError: could not convert string to float: 'N/A'"],
+    examples: &[
+        "Traceback (most recent call last):\n  File \"/opt/jobs/parse.py\", line 5, in <module>\n    print(order, float(amount))\nValueError: could not convert string to float: 'N/A'",
+        "Traceback (most recent call last):\n  File \"triage.py\", line 2, in <module>\n    counts[\"Java heap space\"] += 1\nKeyError: 0",
+        "Traceback (most recent call last):\nModuleNotFoundError: No module named 'ujson'\n\nDuring handling of the above exception, another exception occurred:\n\nTraceback (most recent call last):\nKeyError: 'apac'",
+        "Traceback (most recent call last):\nImportError: cannot import name 'a' from partially initialized module 'b' (most likely due to a circular import)",
+    ],
     ..USUAL
 };
 
@@ -47,12 +52,12 @@ pub const EXIT_NONZERO: Cause = Cause {
     meaning: "A script or subprocess chose that status. YARN passes it on and knows no more.",
     user_can: "Read that program's stderr and stdout, and see where it exits with this status.",
     signs: &[
-        wrapper("User application exited with"), hint("subprocess failed with code"), wrapper("returned non-zero exit status").unless(&["spark-submit", "'yarn'", "'hadoop'"]),
+        hint("subprocess failed with code"), wrapper("returned non-zero exit status").unless(&["spark-submit", "'yarn'", "'hadoop'"]),
         wrapper("An error occurred when trying to close the Operator running your custom script"), wrapper("Subprocess exited with status"), wrapper("Main class [org.apache.oozie.action.hadoop.ShellMain], exit code"),
     ],
     codes: &[may_exit(1)],
-    narrows: &["spark.no-context", "killed.by-am"],
-    examples: &["User application exited with status 1\nFinal app status: FAILED, exitCode: 13", "Container exited with a non-zero exit code 3. Error file: prelaunch.err."],
+    narrows: &["killed.by-am"],
+    examples: &["User application exited with status 2\nFinal app status: FAILED, exitCode: 13", "Container exited with a non-zero exit code 3. Error file: prelaunch.err."],
     ..USUAL
 };
 
@@ -161,7 +166,7 @@ pub const CAUSES: &[Cause] = &[
         seat: Seat::Either,
         user_can: "Ship the module or a packed environment with the job.",
         admin_can: "Install the package on every node.",
-        signs: &[root("No module named"), root("ModuleNotFoundError"), root("ImportError: ")],
+        signs: &[root("No module named"), root("ModuleNotFoundError"), root("ImportError: ").unless(&["circular import"])],
         codes: &[may_exit(1), may_exit(13)],
         tailor: |scene| {
             let way = if scene.framework == Framework::Spark { " with --py-files, or in an environment with --archives" } else { " with the job" };
@@ -187,7 +192,7 @@ pub const CAUSES: &[Cause] = &[
             root("A master URL must be set"), root("Detected yarn cluster mode, but"), root("Detected yarn-cluster mode, but"), root("Size must be specified as bytes"), root("Time must be specified as seconds"),
             root("The value of spark.…must be"), root("requirement failed: initial executor number"), root("must not be less than spark.task.cpus"), root("cores per executor…has to be >="), root("INVALID_CONF_VALUE"),
             root("Invalid \"mapreduce."), root("Invalid configuration of tez jars"), root("tez.runtime.io.sort.mb…should be larger than"), root("Wrong FS: "), root("Does not contain a valid host:port authority"),
-            root("Can't get Master Kerberos principal"), root("Can't get Kerberos realm"), root("Invalid Spark URL"), root("Cannot assign requested address"), root("Can't assign requested address"), root("(on a random free port)"),
+            root("Can't get Master Kerberos principal"), root("Can't get Kerberos realm"), root("Invalid Spark URL"), root("BindException: …assign requested address"), root("(on a random free port)"),
             root("has different version…than that in driver"), root("PYTHON_VERSION_MISMATCH"), root("added multiple times to distributed cache").unless(&["WARN"]),
             hint("Cannot initialize Cluster. Please check your configuration"),
         ],

@@ -34,7 +34,10 @@ pub const UNKNOWN: Cause = Cause {
     user_can: "Read the end of stderr and stdout of the container that failed first.",
     admin_can: "Search the NodeManager's log for the container's ID.",
     codes: &[may_exit(1)],
-    examples: &["AM Container for appattempt_1798200023682_0029_000001 exited with  exitCode: 1"],
+    examples: &[
+        "AM Container for appattempt_1798200023682_0029_000001 exited with  exitCode: 1",
+        "User application exited with status 1\nFinal app status: FAILED, exitCode: 13",
+    ],
     ..USUAL
 };
 

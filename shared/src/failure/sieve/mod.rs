@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, Read};
 use std::rc::Rc;
 
-use super::input::{HEADINGS, Section};
+use super::section::{HEADINGS, Section};
 use super::{scope, signs};
 use finder::Finder;
 

@@ -1,6 +1,6 @@
 //! One application: its attempts, their timeline and their containers.
 
-use super::views::{cell, duration};
+use super::cells::{cell, duration, host};
 use super::{Application, ContainerRow, Row};
 use crate::failure::causes::NONE;
 use crate::failure::is_setup;
@@ -42,7 +42,7 @@ impl Application {
         let spans = || self.attempts.iter().filter_map(|row| row.span);
         let whole = spans().map(|span| span[0]).min().zip(spans().map(|span| span[2]).max());
         let row = |row: &Row| {
-            let node = row.node.clone().unwrap_or("-".into());
+            let node = host(screen, row.node.as_ref());
             let bar = whole.zip(row.span).map(|(whole, span)| bar(whole, span, row.cause != NONE.id));
             (
                 Tone::Plain,
@@ -59,14 +59,15 @@ impl Application {
         };
         let columns = [
             Column::number("#"),
-            Column::text("NODE"),
+            Column::word("NODE"),
             Column::number("WAIT"),
             Column::number("RAN"),
             Column::number("EXIT"),
             Column::word("RESULT"),
             Column::word("TIMELINE"),
         ];
-        screen.table(&columns, self.attempts.iter().map(row).collect());
+        let rows = self.attempts.iter().map(row).collect();
+        screen.table(&columns, rows);
         screen.blank();
         for row in &self.attempts {
             match &row.containers {

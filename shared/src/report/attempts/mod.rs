@@ -1,6 +1,7 @@
 //! The report of `yarn-attempts`.
 
 mod application;
+mod cells;
 mod changes;
 mod nodes;
 mod views;
@@ -18,6 +19,9 @@ use crate::failure::{NodeRecord, Pattern, Shape};
 use crate::model::history::Attempt;
 use crate::trail::{Followed, Record};
 use changes::Changes;
+
+/// Of a selection or of the nodes, so many are listed. JSON and TSV have them all.
+const MOST_ROWS: usize = 30;
 
 #[derive(Serialize)]
 pub struct AttemptsReport {
@@ -156,7 +160,8 @@ fn evidence(pattern: &Pattern) -> String {
     match &pattern.shape {
         Shape::SucceedsElsewhere { host, elsewhere } => {
             format!(
-                "{failed} failed on {host} ({causes}), and the same job succeeded on {}.",
+                "{failed} of {} failed on {host} ({causes}), and it succeeded on {}.",
+                pattern.job,
                 listed(elsewhere.iter().cloned().collect())
             )
         }
@@ -164,7 +169,11 @@ fn evidence(pattern: &Pattern) -> String {
             "{failed} of {jobs} different jobs failed on {host} ({causes}), and on other nodes {successes_elsewhere} succeeded."
         ),
         Shape::SameEverywhere { hosts } => {
-            format!("{failed} failed in the same way ({causes}) on {}.", listed(hosts.iter().cloned().collect()))
+            format!(
+                "{failed} of {} failed in the same way ({causes}) on {}.",
+                pattern.job,
+                listed(hosts.iter().cloned().collect())
+            )
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The ranking of nodes.
 
-use super::views::MOST_ROWS;
+use super::MOST_ROWS;
 use crate::failure::NodeRecord;
 use crate::report::screen::{Column, Screen, Tone};
 

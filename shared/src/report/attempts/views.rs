@@ -1,26 +1,14 @@
 //! The table and TSV views of `yarn-attempts`.
 
-use std::time::Duration;
-
+use super::cells::{cell, duration, host};
 use super::nodes::{causes, draw_nodes};
-use super::{Application, AttemptsReport, Changes, ContainerRow, Row};
+use super::{Application, AttemptsReport, Changes, ContainerRow, MOST_ROWS, Row};
 use crate::failure::NodeRecord;
 use crate::failure::causes::NONE;
 use crate::report::Report;
 use crate::report::parts::header;
+use crate::report::past::NO_IDS;
 use crate::report::screen::{Column, Screen, Tone};
-use crate::report::units::age;
-
-/// Of a selection or of the nodes, so many are listed. JSON and TSV have them all.
-pub const MOST_ROWS: usize = 30;
-
-pub fn cell(value: Option<impl ToString>) -> String {
-    value.map(|value| value.to_string()).unwrap_or_default()
-}
-
-pub fn duration(seconds: Option<u64>) -> String {
-    seconds.map_or("?".into(), |seconds| age(Duration::from_secs(seconds)))
-}
 
 impl Report for AttemptsReport {
     fn draw(&self, screen: &mut Screen) {
@@ -32,6 +20,8 @@ impl Report for AttemptsReport {
             );
         } else if !self.applications.is_empty() {
             self.draw_verdict(screen);
+        } else if self.errors.is_empty() {
+            screen.paragraph(Tone::Strong, NO_IDS);
         }
         let has_containers = self.applications.iter().flat_map(|app| &app.attempts).any(|row| row.containers.is_some());
         match (&self.nodes, &self.selection) {
@@ -120,6 +110,7 @@ impl AttemptsReport {
     fn draw_history(&self, screen: &mut Screen) {
         let latest = &self.applications[self.applications.len().saturating_sub(MOST_ROWS)..];
         let names_differ = latest.iter().any(|app| app.name != latest[0].name);
+        let shown_on = &*screen;
         let is_wide = screen.width() >= 120;
         let rows = latest.iter().flat_map(|app| {
             let row = move |attempt: Option<&Row>| {
@@ -140,7 +131,7 @@ impl AttemptsReport {
                 );
                 cells.extend([
                     cell(attempt.map(|row| row.number)),
-                    cell(attempt.and_then(|row| row.node.as_ref())),
+                    host(shown_on, attempt.and_then(|row| row.node.as_ref())),
                     duration(attempt.map_or(app.seconds, |row| row.run_seconds)),
                     result,
                 ]);
@@ -155,8 +146,9 @@ impl AttemptsReport {
                 .into_iter()
                 .flatten(),
         );
-        columns.extend([Column::number("#"), Column::text("NODE"), Column::number("RAN"), Column::word("RESULT")]);
-        screen.table(&columns, rows.collect());
+        columns.extend([Column::number("#"), Column::word("NODE"), Column::number("RAN"), Column::word("RESULT")]);
+        let rows = rows.collect();
+        screen.table(&columns, rows);
         if latest.len() < self.applications.len() {
             screen.paragraph(
                 Tone::Dim,

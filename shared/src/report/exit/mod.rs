@@ -190,7 +190,7 @@ impl Explained {
             certainty: super::units::certainty(verdict.certain),
             exit_code: verdict.exit_code,
             blame: cause.blame,
-            retry: cause.retry,
+            retry: verdict.retry,
             chain: verdict.chain.clone(),
             evidence: verdict.evidence.clone(),
             advice: user_can.iter().map(|&text| text.to_owned()).chain(admin_can).collect(),

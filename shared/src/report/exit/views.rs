@@ -7,7 +7,7 @@ use crate::failure::causes::{NONE, UNKNOWN};
 use crate::failure::{Blame, Retry};
 use crate::report::Report;
 use crate::report::parts::{header, json_word};
-use crate::report::past::Selected;
+use crate::report::past::{NO_IDS, Selected};
 use crate::report::screen::{Column, Screen, Tone};
 use crate::report::units::counted;
 
@@ -19,6 +19,7 @@ impl Report for ExitReport {
     fn draw(&self, screen: &mut Screen) {
         match &self.selection {
             Some(selection) if self.results.len() != 1 => self.draw_overview(screen, selection),
+            _ if self.results.is_empty() && self.errors.is_empty() => screen.paragraph(Tone::Strong, NO_IDS),
             _ => self.results.iter().for_each(|one| one.draw(screen)),
         }
         if let Some(selection) = &self.selection {
