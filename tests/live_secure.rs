@@ -79,6 +79,17 @@ impl Pair {
         let attempts = self.on_edge(yarn_attempts([failed, of_bob, "--containers"])).json();
         assert_eq!(attempts["applications"][0]["attempts"][0]["exit_code"], 1, "{attempts:#}");
         assert_eq!(attempts["applications"][1]["id"], of_bob);
+        let folder = tempfile::tempdir().unwrap();
+        let bundle = folder.path().join("bundle.tar.gz");
+        let collected = self
+            .on_edge(support::yarn_collect(["app", failed, "--dump-interval", "100ms", "--file"]))
+            .arg(&bundle)
+            .done();
+        assert!(collected.status < 2, "{}", collected.stderr);
+        assert_eq!(
+            yarn_exit([failed, "--from"]).arg(&bundle).json()["results"][0]["cause"],
+            exit["results"][0]["cause"]
+        );
     }
 
     fn each_fault_is_named(&mut self, expired: &str) {
