@@ -174,7 +174,8 @@ class RealCluster(Site):
         pages = [f"{node.url}/ws/v1/node/info" for node in self.nodes]
         if self.log_server:
             pages.append(self.log_server + ("/ws/v1/history/info" if self.logs == "history" else "/ws/v1/timeline"))
-        states = self.node_states()
+        info = web.json_at(f"{self.url}/ws/v1/cluster/info") or {}
+        states = self.node_states() if info.get("clusterInfo", {}).get("haState") == "ACTIVE" else {}
         return all(states.get(node.name) == "RUNNING" for node in self.nodes) and all(map(web.json_at, pages))
 
     def node_states(self) -> dict[str, str]:
