@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use clap::Parser;
 
+use super::check::CheckFlags;
 use super::common::CommonFlags;
 use super::values::{self, Size};
-use crate::model::{NO_LABEL, Snapshot};
-use crate::schedule::{Job, Severity, neutral_memory};
+use crate::model::{NO_LABEL, Severity, Snapshot};
+use crate::schedule::{Job, neutral_memory};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -48,15 +49,8 @@ pub struct CapacityFlags {
     #[arg(long, help_heading = "Selection")]
     pub(crate) expand: bool,
 
-    /// Show only the findings, and exit 1 on an error among them; --quiet implies it
-    #[arg(long, help_heading = "Monitoring")]
-    check: bool,
-    /// The least severity that fails the check; implies --check [default: error]
-    #[arg(long, value_name = "SEVERITY", help_heading = "Monitoring")]
-    fail_on: Option<Severity>,
-    /// Leave out findings with this ID; may be repeated
-    #[arg(long, value_name = "ID", value_delimiter = ',', help_heading = "Monitoring")]
-    pub(crate) ignore: Vec<String>,
+    #[command(flatten)]
+    pub(crate) checks: CheckFlags,
     /// Look again at this interval until interrupted
     #[arg(long, value_name = "INTERVAL", value_parser = values::duration, conflicts_with = "quiet", help_heading = "Monitoring")]
     pub(crate) watch: Option<Duration>,
@@ -72,7 +66,7 @@ impl CapacityFlags {
 
     /// The least severity that fails, when a check is asked for.
     pub(crate) fn fails_on(&self) -> Option<Severity> {
-        self.fail_on.or((self.check || self.common.quiet).then_some(Severity::Error))
+        self.checks.fails_on(self.common.quiet)
     }
 
     /// The job that each queue is asked about: the default AM, and containers of `--mem`.

@@ -2,6 +2,7 @@
 
 mod attempts;
 mod capacity;
+mod check;
 mod collect;
 mod common;
 mod exit;

@@ -5,13 +5,13 @@ use std::time::SystemTime;
 
 use clap::Parser;
 
+use super::check::CheckFlags;
 use super::common::CommonFlags;
 use super::values::{self, Moment};
 use crate::daemon_log::{Zone, ZoneBasis};
 use crate::error::{Error, Result};
-use crate::model::AppId;
+use crate::model::{AppId, Severity};
 use crate::rmlog::{SECOND, Selection, Wall};
-use crate::schedule::Severity;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -54,15 +54,8 @@ pub struct SchedlogFlags {
     #[arg(long, value_name = "ZONE", value_parser = zone, allow_hyphen_values = true, help_heading = "Selection")]
     pub(crate) tz: Option<Zone>,
 
-    /// Show only the findings, and exit 1 on an error among them; --quiet implies it
-    #[arg(long, help_heading = "Monitoring")]
-    check: bool,
-    /// The least severity that fails the check; implies --check [default: error]
-    #[arg(long, value_name = "SEVERITY", help_heading = "Monitoring")]
-    fail_on: Option<Severity>,
-    /// Leave out findings with this ID; may be repeated
-    #[arg(long, value_name = "ID", value_delimiter = ',', help_heading = "Monitoring")]
-    pub(crate) ignore: Vec<String>,
+    #[command(flatten)]
+    pub(crate) checks: CheckFlags,
 
     #[command(flatten)]
     pub(crate) common: CommonFlags,
@@ -79,7 +72,7 @@ fn zone(text: &str) -> std::result::Result<Zone, String> {
 impl SchedlogFlags {
     /// The least severity that fails, when a check is asked for.
     pub(crate) fn fails_on(&self) -> Option<Severity> {
-        self.fail_on.or((self.check || self.common.quiet).then_some(Severity::Error))
+        self.checks.fails_on(self.common.quiet)
     }
 
     pub(crate) fn selection(&self, now: SystemTime, zone: &Zone) -> Result<Selection> {

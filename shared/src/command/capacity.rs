@@ -54,7 +54,7 @@ fn watch(
 }
 
 fn ignored(flags: &CapacityFlags) -> Result<Vec<LimitId>> {
-    flags.ignore.iter().map(|id| report::limit_named(id)).collect()
+    flags.checks.ignore.iter().map(|id| report::limit_named(id)).collect()
 }
 
 fn survey(flags: &CapacityFlags, console: &Console) -> Result<(CapacityReport, Status)> {

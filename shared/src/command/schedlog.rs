@@ -53,7 +53,7 @@ pub(super) fn report(
 }
 
 fn ignored(flags: &SchedlogFlags) -> Result<Vec<FindingId>> {
-    flags.ignore.iter().map(|id| finding_named(id)).collect()
+    flags.checks.ignore.iter().map(|id| finding_named(id)).collect()
 }
 
 fn read_daemon<'a>(flags: &'a SchedlogFlags, console: &'a Console, source: &dyn Source) -> Result<Reading<'a>> {

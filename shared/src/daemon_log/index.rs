@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 
 const ROLES: [&str; 4] = ["resourcemanager", "nodemanager", "historyserver", "timelineserver"];
 /// Other logs that a daemon writes under its own name.
@@ -24,12 +24,6 @@ pub fn names(page: &str) -> Vec<String> {
     let names = links.filter(|link| !link.contains('?')).filter_map(|link| link.rsplit('/').next());
     let decoded = names.map(|name| percent_decode_str(name).decode_utf8_lossy().into_owned());
     decoded.filter(|name| !name.is_empty() && !name.contains('/')).collect()
-}
-
-/// A page of which [`names`] gives these back.
-pub fn index_page<S: AsRef<str>>(names: &[S]) -> Vec<u8> {
-    let link = |name: &S| format!("<a href=\"{}\"></a>\n", utf8_percent_encode(name.as_ref(), NON_ALPHANUMERIC));
-    names.iter().map(link).collect::<String>().into_bytes()
 }
 
 /// log4j counts up into the past, or appends the date.
@@ -80,6 +74,7 @@ pub fn sets(names: &[String], role: &str) -> Vec<Set> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::source::index_page;
 
     #[test]
     fn the_pages_of_both_jettys_give_the_rotated_set_in_time_order() {

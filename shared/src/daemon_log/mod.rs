@@ -15,7 +15,6 @@ use crate::error::{Error, Result};
 use crate::rmlog::Wall;
 use crate::source::{Daemon, DaemonRequest, Request, Source, Span};
 
-pub use index::index_page;
 pub use local::{LocalLog, files_at, foreign};
 use seek::Seeker;
 pub use zone::{Zone, ZoneBasis};

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::model::Caller;
 use crate::rmlog::HOUR;
-use crate::source::{LocalFile, Part, Properties};
+use crate::source::{LocalFile, Part, Properties, index_page};
 
 const ENTRY: u64 = 256;
 const START_MS: u64 = 1_798_200_000_000;

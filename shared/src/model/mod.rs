@@ -11,6 +11,7 @@ mod node;
 mod placement;
 mod queue;
 mod resources;
+mod severity;
 mod snapshot;
 
 pub use acl::{Acl, Enforcement};
@@ -23,6 +24,7 @@ pub use node::{Node, Pool, Reservation};
 pub use placement::{Action, Fallback, Matcher, Placement, Rule};
 pub use queue::{AutoCreation, FairQueue, Origin, Policy, Queue, QueueId, QueueUser, ROOT, Share, Template};
 pub use resources::{MEMORY, ResourceTypes, Resources, UNLIMITED, VCORES};
+pub use severity::Severity;
 pub use snapshot::{Caller, FileUse, Gap, Snapshot};
 
 /// The partition of the nodes that carry no label.

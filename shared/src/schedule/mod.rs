@@ -43,4 +43,4 @@ pub use outlook::{Fit, Outlook, fit};
 pub use placement::queue_named;
 pub use predict::{Prediction, Range, Verdict};
 pub use run::{Check, Stage};
-pub use survey::{Evidence, Finding, QueueState, Severity, Survey, findings, neutral_memory, survey};
+pub use survey::{Evidence, Finding, QueueState, Survey, findings, neutral_memory, survey};

@@ -29,7 +29,7 @@ pub use daemon::DaemonRequest;
 pub use http::WEB_UI;
 pub use properties::Properties;
 pub use request::Request;
-pub use route::{Accept, Daemon, Keep, Route};
+pub use route::{Accept, Daemon, Keep, Route, index_page};
 pub use xml::Element;
 #[cfg(fuzzing)]
 pub use {address::Address, auth::netrc};

@@ -53,3 +53,8 @@ pub fn encoded(text: &str) -> String {
         &percent_encoding::NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.');
     percent_encoding::utf8_percent_encode(text, RESERVED).to_string()
 }
+
+/// A reply to `Request::LogIndex` that lists these files.
+pub fn index_page<S: AsRef<str>>(names: &[S]) -> Vec<u8> {
+    names.iter().map(|name| format!("<a href=\"{}\"></a>\n", encoded(name.as_ref()))).collect::<String>().into_bytes()
+}

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use crate::model::{MEMORY, Snapshot};
+use crate::model::{MEMORY, Severity, Snapshot};
 use crate::report::screen::{Screen, Tone};
-use crate::report::units::{counted, either, memory};
+use crate::report::units::{certainty, counted, either, memory};
 use crate::report::{catalogue, limit};
-use crate::schedule::{Evidence, Finding, LimitId, Severity, Survey};
+use crate::schedule::{Evidence, Finding, LimitId, Survey};
 
 #[derive(Serialize)]
 pub struct FindingRow {
@@ -95,7 +95,7 @@ impl FindingRow {
         Self {
             id: catalogue::id(finding.id),
             severity: finding.severity,
-            certainty: if finding.certain { "certain" } else { "likely" },
+            certainty: certainty(finding.certain),
             queue: finding.queue.clone(),
             message,
             advice,

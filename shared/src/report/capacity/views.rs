@@ -1,11 +1,11 @@
 //! The table and TSV views of a [`CapacityReport`].
 
 use super::{CapacityReport, QueueRow, tree};
+use crate::model::Severity;
 use crate::report::Report;
 use crate::report::parts::{NodeRow, header, json_word};
 use crate::report::screen::{Column, Screen, Tone};
 use crate::report::units::{counted, either, memory, ranged};
-use crate::schedule::Severity;
 
 const OFFERS_SHOWN: usize = 20;
 const FINDINGS_SHOWN: usize = 15;

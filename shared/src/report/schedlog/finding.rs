@@ -4,11 +4,11 @@ use serde::Serialize;
 
 use super::catalogue;
 use super::words::{Clock, and, clause, grouped, length, listed, many, percent, share, shortened, size, strings};
+use crate::model::Severity;
 use crate::report::parts::json_word;
 use crate::report::screen::{Screen, Tone};
 use crate::report::units::certainty;
 use crate::rmlog::{Evidence, Few, Finding, FindingId, Level, Repeated, full_logger};
-use crate::schedule::Severity;
 
 const MOST_FLOODS: usize = 5;
 const INDENT: &str = "       ";

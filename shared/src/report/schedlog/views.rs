@@ -4,10 +4,10 @@ use super::finding::FindingRow;
 use super::words::{and, clause, dated, grouped, length, many, percent};
 use super::{LoadRow, SchedlogReport};
 use crate::daemon_log::ZoneBasis;
+use crate::model::Severity;
 use crate::report::Report;
 use crate::report::parts::header;
 use crate::report::screen::{Column, Screen, Tone};
-use crate::schedule::Severity;
 
 const MOST_BUSIEST: usize = 5;
 const MOST_SKIPS: usize = 8;

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::parts::{Assumption, ClusterInfo, FixRow, LimitRow, assumption};
-use super::units::{Size, age, counted};
+use super::units::{Size, age, certainty, counted};
 use super::{SCHEMA, catalogue};
 use crate::error::Error;
 use crate::model::{App, Outcome, Snapshot, Trace};
@@ -232,7 +232,7 @@ impl AppRow {
         let Some(first) = self.blockers.first() else {
             let runs = self
                 .containers
-                .map(|progress| format!("runs {} and ", counted(progress.started, "container")))
+                .map(|progress| format!("runs {} and ", counted(progress.started, "worker")))
                 .unwrap_or_default();
             return format!("{subject} is not held back: it {runs}asks for no more.");
         };
@@ -289,7 +289,7 @@ impl BlockerRow {
         };
         Self {
             row,
-            certainty: if blocker.certain { "certain" } else { "likely" },
+            certainty: certainty(blocker.certain),
             held_by: blocker.holders.apps.iter().take(MOST_HOLDERS).map(holder).collect(),
             held_by_users: blocker.holders.users.iter().take(MOST_HOLDERS).map(user).collect(),
             holders: blocker.holders.apps.len(),

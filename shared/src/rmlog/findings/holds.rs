@@ -1,10 +1,10 @@
 //! Applications that a limit keeps from starting their AM.
 
 use super::{Evidence, FindingId, Findings};
+use crate::model::Severity;
 use crate::rmlog::bounded::{AppKey, Recent, app_key};
 use crate::rmlog::event::{Event, Hold, Kind};
 use crate::rmlog::wall::{MINUTE, SECOND, Wall};
-use crate::schedule::Severity;
 
 /// A shorter wait is what any busy queue shows.
 const LONG_WAIT: i64 = 5 * MINUTE;

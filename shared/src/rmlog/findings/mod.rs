@@ -8,8 +8,7 @@ mod watch;
 use super::bounded::Few;
 use super::event::{Event, Name};
 use super::wall::Wall;
-use crate::model::{AppId, ContainerId};
-use crate::schedule::Severity;
+use crate::model::{AppId, ContainerId, Severity};
 
 pub use flood::{Flood, Repeated};
 pub use silence::Silences;

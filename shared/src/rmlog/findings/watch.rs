@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 
 use super::holds::Holds;
 use super::{Evidence, Finding, FindingId, Findings};
+use crate::model::Severity;
 use crate::rmlog::bounded::Recent;
 use crate::rmlog::event::{Event, Kind, Name, host};
 use crate::rmlog::wall::{HOUR, MINUTE, SECOND, Wall};
-use crate::schedule::Severity;
 
 const LONG_RESERVATION: i64 = 5 * MINUTE;
 /// Of one that still stands: as many as that is at one heartbeat a second.

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use super::Survey;
-use crate::model::{Calculator, Cluster, Lean, MEMORY, NO_LABEL, Node, QueueId, ROOT, Resources, Scheduler, VCORES};
+use crate::model::{
+    Calculator, Cluster, Lean, MEMORY, NO_LABEL, Node, QueueId, ROOT, Resources, Scheduler, Severity, VCORES,
+};
 use crate::schedule::diagnose::{Diagnosis, leak};
 use crate::schedule::guess::Guess;
 use crate::schedule::limit::{Limit, LimitId};
@@ -13,13 +15,6 @@ use crate::schedule::view::{Claim, View};
 const SLOW_START: Duration = Duration::from_secs(300);
 /// Free memory that nothing can use is a finding from this part of the partition on.
 const STRANDED_PART: i64 = 10;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Warning,
-    Error,
-}
 
 #[derive(Clone, Debug)]
 pub struct Finding {

@@ -10,7 +10,7 @@ use super::run::Run;
 use super::view::{Claim, View};
 use crate::model::{App, Calculator, Cluster, Lean, MEMORY, NO_LABEL, Node, QueueId, Resources, Scheduler, VCORES};
 
-pub use findings::{Evidence, Finding, Severity, findings};
+pub use findings::{Evidence, Finding, findings};
 
 pub struct Survey {
     pub partition: String,

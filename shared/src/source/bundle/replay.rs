@@ -8,11 +8,11 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Files, Item, Manifest, Outcome, key};
-use crate::daemon_log::index_page;
 use crate::error::{Error, Result};
 use crate::model::{AppId, Caller};
 use crate::source::{
-    Daemon, DaemonRequest, Element, KeptLog, KeptLogs, LocalFile, Part, Properties, Request, Source, Span, locked,
+    Daemon, DaemonRequest, Element, KeptLog, KeptLogs, LocalFile, Part, Properties, Request, Source, Span, index_page,
+    locked,
 };
 
 pub struct Bundle {
