@@ -109,6 +109,12 @@ fn the_level_is_put_back_after_any_signal() {
     for sent in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
         let ((rm, level), folder) = (old_rm("", false), tempfile::tempdir().unwrap());
         let mut command = collecting(folder.path(), &scheduler(&rm, &["--debug-log", "5m", "--quiet"]));
+        // Under nohup the command rightly goes on ignoring a hang-up, and the tests may be run so.
+        let heed_hang_up = || {
+            unsafe { libc::signal(libc::SIGHUP, libc::SIG_DFL) };
+            Ok(())
+        };
+        unsafe { std::os::unix::process::CommandExt::pre_exec(&mut command, heed_hang_up) };
         let child = command.stderr(Stdio::piped()).spawn().unwrap();
         wait_until(|| *level.lock().unwrap() == "DEBUG");
         signal(&child, sent);
