@@ -75,7 +75,10 @@ impl Pair {
         // Only the NodeManager has the traceback, and it wants a token of its own.
         let exit = self.on_edge(yarn_exit([failed])).json();
         let evidence = exit["results"][0]["evidence"].to_string();
-        assert!(evidence.contains("no_such_module") && evidence.contains("node.lab.test"), "{exit:#}");
+        assert!(
+            evidence.contains("no_such_module") && exit["results"][0]["fields"]["node"] == "node.lab.test",
+            "{exit:#}"
+        );
         let attempts = self.on_edge(yarn_attempts([failed, of_bob, "--containers"])).json();
         assert_eq!(attempts["applications"][0]["attempts"][0]["exit_code"], 1, "{attempts:#}");
         assert_eq!(attempts["applications"][1]["id"], of_bob);

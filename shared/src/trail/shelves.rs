@@ -87,14 +87,23 @@ impl Trail<'_> {
             }
             Home::Shelf(shelf) => {
                 let read = |shelf: &Shelf| logs::tail(self.source, shelf, container.id, name, most);
-                // A node lists files that it will not serve to a caller whom it takes for nobody.
+                // A node may list files that it will not serve: to a caller whom it takes for nobody, or under
+                // Kerberos without Hadoop's native library.
                 let raw = |miss: Miss| match shelf {
-                    Shelf::Node(node) if miss == Miss::Closed && run.is_viewable => {
+                    Shelf::Node(node) | Shelf::NodePage { node, .. }
+                        if matches!(miss, Miss::Closed | Miss::Absent) && run.is_viewable =>
+                    {
                         read(&Shelf::NodeDirectory(node.clone())).or(Err(miss))
                     }
                     _ => Err(miss),
                 };
-                read(shelf).or_else(raw).map_err(|miss| self.why_missing(run, container, &[miss]))?
+                read(shelf).or_else(raw).map_err(|miss| match miss {
+                    Miss::Absent => format!(
+                        "The logs of {} are listed, but {name} was not served; that daemon's own log says why.",
+                        container.id
+                    ),
+                    miss => self.why_missing(run, container, &[miss]),
+                })?
             }
         };
         Ok(Tail { size: size.max(bytes.len() as u64), bytes })
