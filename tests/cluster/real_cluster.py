@@ -60,6 +60,8 @@ def common_settings(site: Site, master: str) -> Settings:
     core: Settings = {
         "fs.defaultFS": "file:///",
         "hadoop.tmp.dir": "{host}/tmp",
+        # By default every ResourceManager on the machine shares one directory, and two that start together collide.
+        "yarn.node-attribute.fs-store.root-dir": "file://{host}/attributes",
         "hadoop.user.group.static.mapping.overrides": f"dr.who=;{groups}",
     }
     return core | under("yarn.", yarn) | under("mapreduce.", mapreduce)

@@ -43,6 +43,7 @@ def settings(site: Site) -> Settings:
     return {
         "fs.defaultFS": "file:///",
         "hadoop.tmp.dir": "{host}/tmp",
+        "yarn.node-attribute.fs-store.root-dir": "file://{host}/attributes",
         "hadoop.security.authentication": "kerberos",
         # Not the default mapping, so that only the ResourceManager can say who this principal is.
         "hadoop.security.auth_to_local": "RULE:[1:$1](a.smith)s/.*/alice/ DEFAULT",
