@@ -113,7 +113,10 @@ def spark() -> Path:
     return once(CACHE / f"pyspark-{SPARK}", lambda into: [*pip, f"--target={into}", f"pyspark=={SPARK}"]) / "pyspark"
 
 
+def preloadable(source: Path) -> Path:
+    cc, name = ["cc", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", str(source), "-o"], f"{source.stem}.so"
+    return once(CACHE / f"{source.stem}-{digest(source)}", lambda into: [*cc, str(into / name)]) / name
+
+
 def loopback_library() -> Path:
-    source = HERE / "loopback.c"
-    cc = ["cc", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", str(source), "-o"]
-    return once(CACHE / f"loopback-{digest(source)}", lambda into: [*cc, str(into / "loopback.so")]) / "loopback.so"
+    return preloadable(HERE / "loopback.c")

@@ -4,6 +4,7 @@ import json
 import secrets
 import signal
 
+import releases
 import web
 from cluster import Settings, properties_xml
 from hosts import Host, Site, wait
@@ -71,7 +72,8 @@ class Pair:
         own["disk-health-checker.max-disk-utilization-per-disk-percentage"] = 100
         self.node = self.host(12, "node", under("yarn.nodemanager.", own))
         # Native programs find the lab's hosts through nss_wrapper.
-        self.env = {"LD_PRELOAD": "libnss_wrapper.so", "NSS_WRAPPER_HOSTS": str(site.folder / "hosts")}
+        in_turn = releases.preloadable(releases.HERE / "secure/one_lookup.c")
+        self.env = {"LD_PRELOAD": f"{in_turn}:libnss_wrapper.so", "NSS_WRAPPER_HOSTS": str(site.folder / "hosts")}
         self.env["KRB5_CONFIG"] = str(self.realm.conf)
         self.tickets = {user: self.realm.ticket(user) for user in ("yarn", "alice", "bob", "carol")}
         self.active = RMS[0]
