@@ -69,7 +69,7 @@ def compact(value: object) -> str:
 
 
 def all_asking(replies: Replies) -> Replies:
-    """The hardest case for the model: every application wants 50 more containers."""
+    """Every application wants 50 more containers."""
     apps, scheduler = json.loads(replies["unfinished-apps"]), json.loads(replies["scheduler"])
     request = {"priority": 1, "resourceName": "*", "capability": {"memory": 8192, "vCores": 1}, "numContainers": 50}
     for app in apps["apps"]["app"]:
@@ -82,6 +82,24 @@ def all_asking(replies: Replies) -> Replies:
                 "vCores": containers,
             }
     return replies | {"unfinished-apps": compact(apps), "scheduler": compact(scheduler)}
+
+
+def full(replies: Replies) -> Replies:
+    """No node has room for what the applications ask for, and each of them has reserved one."""
+    replies = all_asking(replies)
+    apps, scheduler, nodes = (json.loads(replies[name]) for name in ("unfinished-apps", "scheduler", "nodes"))
+    for node in nodes["nodes"]["node"]:
+        node["availMemoryMB"] = node["availableResource"]["memory"] = node["availMemoryMB"] % 8192
+        node["usedMemoryMB"] = node["usedResource"]["memory"] = node["totalResource"]["memory"] - node["availMemoryMB"]
+        for entry in node["availableResource"]["resourceInformations"]["resourceInformation"]:
+            entry["value"] = node["availMemoryMB"] if entry["name"] == "memory-mb" else entry["value"]
+    for app in apps["apps"]["app"]:
+        app["reservedMB"], app["reservedVCores"] = 8192, 1
+    for team in scheduler["scheduler"]["schedulerInfo"]["queues"]["queue"]:
+        for leaf in team["queues"]["queue"]:
+            count = leaf["numApplications"]
+            leaf["resources"]["resourceUsagesByPartition"][0]["reserved"] = {"memory": 8192 * count, "vCores": count}
+    return replies | {"unfinished-apps": compact(apps), "scheduler": compact(scheduler), "nodes": compact(nodes)}
 
 
 def with_finished(replies: Replies, count: int) -> Replies:

@@ -126,6 +126,7 @@ def growth() -> bool:
         grows_with_input(
             "The same, with every application asking", lines, *map(big_cluster.all_asking, (small, large))
         ),
+        grows_with_input("The same, on full and reserved nodes", lines, *map(big_cluster.full, (small, large))),
         grows_with_input(
             "1,000 and 10,000 finished applications",
             ["yarn-exit --all --since 100y", "yarn-attempts --nodes --since 100y"],

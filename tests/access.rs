@@ -8,7 +8,7 @@ use std::process::Command;
 use std::sync::{Arc, LazyLock, Mutex};
 
 use support::replay::{Mock, Recorded, intercept, recording};
-use support::{Run, yarn_fit};
+use support::{Run, yarn_collect, yarn_fit};
 
 static CLUSTER: LazyLock<Recorded> = LazyLock::new(|| recording("3.4.2-capacity-bare_call"));
 const PASSWORD: &str = "open sesame";
@@ -61,7 +61,9 @@ fn credentials_come_from_the_environment_a_file_or_netrc() {
 
     ends(ask(&url).args(["--credentials", &format!("bob:{PASSWORD}")]), 2, &["give a file"]);
     ends(ask(&url).env("YARN_GATEWAY_PASSWORD", PASSWORD), 2, &["set both"]);
-    ends(&mut ask(&format!("http://bob:{PASSWORD}@{}", rm.address)), 2, &["do not belong on a command line"]);
+    for rest in ["", "#1", "/1", ",1"] {
+        ends(&mut ask(&format!("http://bob:{PASSWORD}{rest}@{}", rm.address)), 2, &["do not belong on a command line"]);
+    }
 }
 
 /// More tries would lock the account.
@@ -77,6 +79,7 @@ fn knox_has_no_ws_and_its_login_is_the_user() {
     let knox = gateway("/gateway/prod/resourcemanager/v1", "/ws/v1");
     for typed in ["gateway/prod", "gateway/prod/resourcemanager/v1/cluster/apps"] {
         let mut command = with_password(ask(&format!("http://{}/{typed}", knox.address)));
+        ends(&mut command, 0, &["for alice", "signed in as bob"]);
         ends(command.env_remove("HADOOP_USER_NAME"), 0, &["for bob", "resourcemanager/conf"]);
     }
     let namesake = gateway("/resourcemanager/ws", "/ws");
@@ -162,4 +165,34 @@ fn a_proxy_in_the_way_is_named_and_one_for_others_is_not_used() {
     ends(ask(&rm.address).env("ALL_PROXY", format!("ftp://{TOKEN}@127.0.0.1:1")), 2, &["ALL_PROXY is not a proxy's"]);
     ends(ask(&rm.address).env("HTTPS_PROXY", &dead), 0, &[]);
     ends(ask(&rm.address).env("HTTP_PROXY", &dead).env("no_proxy", "127.0.0.0/8"), 0, &[]);
+}
+
+#[test]
+fn what_a_gateway_echoes_is_not_repeated() {
+    let home = tempfile::tempdir().unwrap();
+    let rm =
+        CLUSTER.serve_behind(|request| match request.url().rsplit('/').next().unwrap().split('?').next().unwrap() {
+            "get-node-labels" => {
+                intercept(request, 302, &[("Location", &format!("/a/{TOKEN}/closed;jsessionid=ST-1?ticket=ST-2"))], "")
+            }
+            "metrics" => intercept(request, 302, &[("Location", "http://127.0.0.1:1/login?ticket=ST-3")], ""),
+            _ => Some(request),
+        });
+    let mut collect = yarn_collect(["cluster", "-v", "--file", "b.tar.gz", "--rm", &rm.address]);
+    let done = collect.env("YARN_GATEWAY_TOKEN", TOKEN).current_dir(home.path()).done();
+    let manifest = Command::new("tar")
+        .args(["-xOf", "b.tar.gz", "--wildcards", "*/manifest.json"])
+        .current_dir(home.path())
+        .done();
+    let all = done.stdout + &done.stderr + &manifest.stdout;
+    assert!(all.contains("/closed") && all.contains("/login") && !all.contains(TOKEN) && !all.contains("ST-"), "{all}");
+
+    let echo = CLUSTER.serve_behind(|request| {
+        if request.url().contains("/nodes") {
+            intercept(request, 200, &[], &format!(r#""expired: {TOKEN}""#))
+        } else {
+            Some(request)
+        }
+    });
+    ends(ask(&echo.address).env("YARN_GATEWAY_TOKEN", TOKEN), 2, &["invalid type: string,"]);
 }

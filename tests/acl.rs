@@ -59,6 +59,9 @@ fn what_cannot_be_told_is_said() {
     let local = ask(&cluster(&lists, &[]), "root", "etl");
     assert!(local["verdict"] == "refused" && assumes(&local, "groups"), "{local:#}");
 
+    let ldap = [("hadoop.security.group.mapping", "org.apache.hadoop.security.LdapGroupsMapping")];
+    assert_eq!(ask(&cluster(&lists, &ldap), "root", "etl")["verdict"], "maybe");
+
     let ranger =
         [("yarn.authorization-provider", "org.apache.ranger.authorization.yarn.authorizer.RangerYarnAuthorizer")];
     let external = ask(&cluster(&lists, &ranger), "alice", "etl");
@@ -67,6 +70,16 @@ fn what_cannot_be_told_is_said() {
     let mut closed = cluster(&[], &[]);
     closed.replies.remove("conf");
     assert_eq!(ask(&closed, "alice", "etl")["verdict"], "maybe");
+    let off = "<configuration><property><name>yarn.acl.enable</name><value>false</value></property></configuration>";
+    closed.files = [("yarn-site.xml".into(), off.into())].into();
+    let (rm, dir) = (closed.serve(), closed.conf_dir());
+    assert_eq!(
+        yarn_fit(["-m", "1g", "-q", "etl", "--rm", &rm.address, "--conf"]).arg(dir.path()).json()["verdict"],
+        "maybe"
+    );
+    let mut unshown = recording("2.10.2-capacity-bare_call");
+    unshown.replies.remove("conf");
+    assert!(assumes(&ask(&unshown, "alice", "etl"), "acls"));
     assert_eq!(ask(&cluster(&[], &[("yarn.acl.enable", "false")]), "alice", "etl")["verdict"], "fits");
 }
 

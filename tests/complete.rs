@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use support::failures::failure;
-use support::replay::Mock;
+use support::replay::{Mock, recording};
 use support::{Run, by_name, root};
 
 fn values(line: &str, cache: &std::path::Path) -> Vec<String> {
@@ -84,4 +84,36 @@ fn the_plugin_lists_and_runs_every_command() {
         );
     }
     assert_eq!(launch("yarn_subcommand_exit --quiet 137").status, 1);
+}
+
+#[test]
+fn the_line_is_read_as_the_shell_would() {
+    let home = tempfile::tempdir().unwrap();
+    let served = failure("f05").serve();
+    assert_eq!(
+        by_name("collect", ["cluster", "--demo", "--file", "b.tar.gz"]).current_dir(home.path()).done().status,
+        0
+    );
+    let offered = |line: &str| {
+        let mut command = by_name("why", ["--complete", line]);
+        command.env("HOME", home.path()).env("MY_RM", &served.rm).current_dir(home.path());
+        (0..200).map(|_| command.done().stdout).find(|found| !found.is_empty()).unwrap_or_default()
+    };
+    assert!(offered("yarn-fit --from ~/b.tar.gz -q et").starts_with("etl\t"));
+    assert!(offered("yarn-exit --rm $MY_RM app").starts_with("application_"));
+    assert_eq!(offered("yarn-capacity --ignore user.limit,node.lo"), "user.limit,node.lost\t\n");
+    std::fs::write(home.path().join("app.log"), "").unwrap();
+    assert_eq!(offered("yarn-exit --rm $MY_RM app"), "");
+}
+
+#[test]
+fn a_slow_cluster_is_asked_once_and_only_for_its_queues() {
+    let (cache, is_slow) = (tempfile::tempdir().unwrap(), std::sync::Arc::new(std::sync::RwLock::new(())));
+    let gate = is_slow.clone();
+    let rm = recording("3.4.2-capacity-bare_call").serve_behind(move |request| gate.read().ok().and(Some(request)));
+    let (line, slow) = (format!("yarn-fit --rm {} -q et", rm.address), is_slow.write().unwrap());
+    (0..3).for_each(|_| assert_eq!(values(&line, cache.path()), [] as [&str; 0]));
+    drop(slow);
+    assert_eq!(patiently(&line, cache.path()), ["etl\troot.teams.etl"]);
+    assert_eq!([rm.count("/scheduler?"), rm.count("/nodes"), rm.count("/apps")], [1, 0, 0]);
 }

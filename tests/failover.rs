@@ -2,6 +2,7 @@
 
 mod support;
 
+use std::io::Write;
 use std::net::Shutdown;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
@@ -111,4 +112,58 @@ fn a_failover_in_which_the_first_dies() {
 #[test]
 fn a_failover_in_which_the_first_freezes() {
     fails_over(true, |request, _| freeze(request));
+}
+
+#[test]
+fn a_failover_in_which_the_first_freezes_in_the_middle_of_a_reply() {
+    fails_over(true, |request, _| {
+        let mut stream = request.into_stream();
+        let _ = stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 9000\r\n\r\n{");
+        std::thread::sleep(Duration::from_secs(600));
+        None
+    });
+}
+
+#[test]
+fn a_failover_behind_one_proxy() {
+    let moved = AtomicBool::new(false);
+    let proxy = CLUSTER.serve_behind(move |mut request| {
+        moved.fetch_or(request.url.contains("/nodes"), Ordering::SeqCst);
+        let is_first = request.url.drain(.."/rm1".len()).as_str() == "/rm1";
+        match (is_first, moved.load(Ordering::SeqCst)) {
+            (true, true) => intercept(request, 502, &[], ""),
+            (false, false) => stand_by(request, None),
+            _ => Some(request),
+        }
+    });
+    let report = yarn_fit(JOB).args(["--rm", &format!("http://{0}/rm1,http://{0}/rm2", proxy.address)]).json();
+    assert_eq!(report["cluster"]["source"], format!("http://{}/rm2", proxy.address));
+}
+
+#[test]
+fn what_is_wrong_with_one_peer_is_told_whatever_the_other_does() {
+    let (idle, frozen) = (standby(None), CLUSTER.serve_behind(freeze));
+    for (peer, status, body, cause) in [
+        (&idle, 200, &CLUSTER.replies["info"][..50], "its JSON is cut off"),
+        (&idle, 200, "<html>Sign in", "a web page"),
+        (&frozen, 401, "", "asks for credentials"),
+    ] {
+        let rm = Mock::always(status, &[], body);
+        let done = yarn_fit(JOB).args(["--rm", &format!("{},{}", peer.address, rm.address), "--timeout", "1h"]).done();
+        assert!(
+            done.status == 2 && done.stderr.contains(cause) && done.stderr.contains(&rm.address),
+            "{}",
+            done.stderr
+        );
+    }
+}
+
+/// Its reply has the shape that `live_secure.rs` meets in a real one.
+#[test]
+fn a_router_is_no_resourcemanager() {
+    let mut member: Value = serde_json::from_str(&CLUSTER.replies["info"]).unwrap();
+    member["clusterInfo"]["subClusterId"] = "east".into();
+    let router = Mock::always(200, &[], &serde_json::json!({"subCluster": [member["clusterInfo"]]}).to_string());
+    let done = yarn_fit(JOB).args(["--rm", &router.address]).done();
+    assert!(done.status == 2 && done.stderr.contains("federation Router") && done.stderr.contains("that of east"));
 }

@@ -99,7 +99,7 @@ fn a_connection_that_breaks_in_a_reply() {
 
 #[test]
 fn a_redirect_loop() {
-    for path in [INFO, NODES] {
+    for path in [INFO, NODES, ASKED[3].0] {
         no_answer(
             &broken_at(path, move |request| intercept(request, 307, &[("Location", path)], "")),
             path,
@@ -224,5 +224,44 @@ fn without_conf_the_overview_gives_the_container_sizes() {
         *overview = overview.replace("1024", "1536");
         let report = yarn_fit(JOB).args(["--rm", &cluster.serve().address]).json();
         assert_eq!(report["container"]["memory_mb"], 1536, "{name}");
+    }
+}
+
+#[test]
+fn a_list_of_tiny_elements_is_bounded_too() {
+    for opening in [r#"{"apps":{"app":["#, r#"{ "apps": {"app": ["#] {
+        no_answer(
+            &sending(ASKED[3].0, format!("{opening}{}{{}}]}}}}", "{},".repeat(500_000))),
+            ASKED[3].0,
+            "more than 500000",
+        );
+    }
+}
+
+#[test]
+fn nodes_that_the_totals_count_and_the_list_lacks_leave_the_answer_open() {
+    for kept in [0, 1] {
+        let mut cluster = recording("3.4.2-capacity-bare_call");
+        cluster.edit("nodes", |reply| reply["nodes"]["node"].as_array_mut().unwrap().truncate(kept));
+        let report =
+            yarn_fit(["--mem", "8g", "--count", "10", "--queue", "root.default", "--rm", &cluster.serve().address])
+                .json();
+        assert!(report["verdict"] == "maybe" && report["outlook"] != "never", "{report:#}");
+        assert!(report["assumptions"].to_string().contains(r#""id":"nodes""#), "{report:#}");
+    }
+}
+
+#[test]
+fn without_conf_this_hosts_file_settles_only_what_it_sets() {
+    let mut cluster = recording("2.10.2-capacity-bare_call");
+    cluster.replies.remove("conf");
+    let setting = "<name>yarn.scheduler.maximum-allocation-mb</name><value>16384</value>";
+    cluster
+        .files
+        .insert("yarn-site.xml".into(), format!("<configuration><property>{setting}</property></configuration>"));
+    let (rm, dir) = (cluster.serve(), cluster.conf_dir());
+    for (size, verdict) in [(["2g", "6"], "maybe"), (["12g", "1"], "fits"), (["17g", "1"], "refused")] {
+        let job = ["--mem", size[0], "--vcores", size[1], "--queue", "etl", "--rm", &rm.address, "--conf"];
+        assert_eq!(yarn_fit(job).arg(dir.path()).json()["verdict"], verdict, "{size:?}");
     }
 }

@@ -43,7 +43,7 @@ const ZSH: &str = r#"_yarn_tools_live() {
 
 "#;
 const FISH: &str = "function __yarn_tools_live
-    set -l program (commandline -opc)[1]
+    set -l program (string replace -r '^~' $HOME -- (commandline -opc)[1])
     $program --complete (commandline -cp | string collect) 2>/dev/null
 end
 ";
@@ -63,7 +63,8 @@ fn completion(shell: Shell, command: &Command) -> String {
         )
     };
     match shell {
-        Shell::Bash => with_hook(BASH, r#"_yarn_tools_live "$1""#),
+        // With no reply, bash completes files itself, and knows about spaces and directories.
+        Shell::Bash => with_hook(BASH, r#"_yarn_tools_live "$1""#).replace(r#"($(compgen -f "${cur}"))"#, "()"),
         Shell::Zsh => with_hook(ZSH, "_yarn_tools_live"),
         _ => {
             let is_live = |long: &&str| ["queue", "label", "am-label", "explain", "ignore", "app"].contains(long);

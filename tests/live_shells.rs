@@ -77,6 +77,9 @@ fn presses_tab(shell: &str, setup: &str) {
     terminal.completes(&format!("yarn-fit --rm {rm} --queue fin"), 1, "--queue finance");
     terminal.completes(&format!("yarn-why --rm {rm} --queue=adh"), 1, "--queue=adhoc");
     terminal.completes("yarn-capacity --demo --label g", 1, "--label gpu");
+    std::fs::create_dir(home.path().join("settings")).unwrap();
+    terminal.completes("yarn-fit --conf sett", 1, "--conf settings/");
+    terminal.completes("yarn-capacity --ignore user.limit,node.lo", 1, "user.limit,node.lost");
     terminal.completes("yarn-exit --explain hdfs.q", 1, "--explain hdfs.quota");
     terminal.completes(&format!("yarn-exit --rm {rm} application_1798200023682_000"), 2, &format!("{HOSTILE}, FAILED"));
     assert!(!home.path().join("x").exists());

@@ -6,7 +6,7 @@ mod support;
 
 use line::Line;
 use serde_json::{Value, json};
-use support::replay::{Recorded, unpacked};
+use support::replay::{Recorded, recording, unpacked};
 use support::{Run, yarn_fit};
 
 fn line(words: &str) -> Line {
@@ -35,6 +35,7 @@ fn each_fix_makes_the_line_fit() {
     for (options, offered) in [
         ("--queue etl --executor-memory 8g --num-executors 10", "--executor-memory"),
         ("--queue etl --executor-memory 8g --num-executors 10", "--queue"),
+        ("--queue etl --executor-memory 2g -c spark.executor.memoryOverhead=6g --num-executors 10", "--conf"),
         (&format!("--queue etl --executor-memory 8g --num-executors 10 {dynamic}"), "--num-executors"),
     ] {
         let report = on_demo(&line(&format!("{options} job.py")));
@@ -111,6 +112,17 @@ fn a_bad_line_names_its_cause() {
         ("-c spark.yarn.queue=${env:Q} job.py", "only Spark can expand"),
         ("-c spark.task.cpus=2 job.py", "--executor-cores 2"),
         ("--properties-file missing job.py", "cannot read Spark's missing"),
+        ("-c spark.yarn.executor.resource.yarn.io/gpu=1 job.py", "spark.executor.resource.gpu.amount"),
+        ("-c spark.yarn.executor.resource.yarn.io/gpu.amount=1 job.py", "spark.executor.resource.gpu.amount"),
+        ("-c spark.yarn.executor.resource.memory.amount=4 job.py", "Spark's own options"),
+        ("-c spark.yarn.am.resource.disks=1 job.py", "disks.amount"),
+        ("--driver-memory 1.5g job.py", "one letter"),
+        ("--driver-memory 4gb job.py", "one letter"),
+        ("--driver-memory 4096 job.py", "one letter"),
+        ("--proxy-user bob --principal carol job.py", "one of the two"),
+        ("--load-spark-defaults job.py", "Spark 3.5 has no option"),
+        ("-c spark.executor.extraJavaOptions=-Xmx8g job.py", "take -Xmx out"),
+        ("-c spark.executor.extraJavaOptions=-Xms8g job.py", "the JVM would not start"),
         ("--kill x", "submits nothing"),
     ] {
         let done = line(words).ask(&["--demo"]);
@@ -118,4 +130,38 @@ fn a_bad_line_names_its_cause() {
     }
     assert!(line("job.py").ask(&["--demo", "--mem", "1g"]).stderr.contains("cannot be used with"));
     assert!(yarn_fit(["--demo", "--", "ls"]).done().stderr.contains("must start with spark-submit"));
+}
+
+#[test]
+fn settings_that_change_the_answer_from_afar() {
+    let job = "--queue root.default --executor-memory 8g --num-executors 10";
+    let with = |more: &str| on_demo(&line(&format!("{job} {more}")));
+    assert_eq!(with("job.jar")["verdict"], "fits");
+    let python = with("-c spark.yarn.isPython=true -c spark.executor.pyspark.memory=8g job.jar");
+    assert_eq!(python["spark"]["executor"]["memory_mb"], 17203);
+    let excluding = with("-c spark.yarn.exclude.nodes=node-0003.example.com,node-0006.example.com job.jar");
+    assert!(excluding["verdict"] == "partial" && excluding["max_containers"]["high"] == 7, "{excluding:#}");
+    let pinned = with("--queue etl -c spark.executor.extraJavaOptions=-Xms8g job.jar");
+    assert!(pinned["verdict"] == "partial" && !pinned["fixes"].to_string().contains("--executor-memory"));
+    let both = Line { spark: "2.4.8".into(), ..line("--master yarn-cluster --deploy-mode client job.py") };
+    assert_eq!(both.ask(&["--demo"]).status, 2);
+}
+
+#[test]
+fn the_environment_and_its_script_name_the_user_and_the_cluster() {
+    let scripted =
+        |text: &str| Line { spark_files: [("spark-conf/spark-env.sh".into(), text.into())].into(), ..line("job.py") };
+    assert_eq!(on_demo(&scripted("export HADOOP_USER_NAME=bob\n"))["user"], "bob");
+    assert_eq!(
+        on_demo(&Line { env: [("HADOOP_PROXY_USER".into(), "carol".into())].into(), ..line("job.py") })["user"],
+        "carol"
+    );
+    assert!(on_demo(&scripted(". /etc/site.sh\n"))["assumptions"].to_string().contains("spark-env"));
+    let by_keytab = on_demo(&line("--principal carol@X --keytab k job.py"));
+    assert!(by_keytab["user"] == "carol" && by_keytab["assumptions"].to_string().contains("spark-principal"));
+
+    let rm = recording("3.4.2-capacity-bare_call").serve();
+    let elsewhere =
+        Line { env: [("YARN_RM".into(), rm.address.clone())].into(), ..scripted("HADOOP_CONF_DIR=/opt/other\n") };
+    assert!(elsewhere.ask(&["-o", "json"]).stdout.contains("add --conf /opt/other"));
 }

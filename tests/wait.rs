@@ -50,7 +50,8 @@ fn when_the_time_is_up_it_has_looked_seldom_and_said_each_thing_once() {
 
 #[test]
 fn an_answer_from_before_an_outage_is_marked() {
-    let (done, _) = wait(&changing(&[Some(BUSY), None]), &JOB, "1s");
+    let (done, waited) = wait(&changing(&[Some(BUSY), None]), &JOB, "1s");
+    assert!(waited["error"].as_str().unwrap().contains("HTTP 503"), "{waited}");
     assert!(done.status == 1 && done.stderr.contains("the answer is an earlier one"), "{}", done.stderr);
 }
 
@@ -73,4 +74,14 @@ fn min_accepts_a_partial_start() {
     let report = with("9").json();
     assert!(report["verdict"] == "partial" && !report["fixes"].to_string().contains("--count"), "{report}");
     assert!(with("11").done().stderr.contains("--min 11 is more than the 10"));
+}
+
+#[test]
+fn credentials_from_a_pipe_serve_every_look() {
+    let (rm, (pipe, mut writer)) = (changing(&[Some(BUSY), Some(FREE)]), std::io::pipe().unwrap());
+    std::io::Write::write_all(&mut writer, b"bob:open sesame\n").unwrap();
+    drop(writer);
+    let done =
+        yarn_fit(JOB).args(["--rm", &rm.address, "--wait", "1m", "--credentials", "/dev/stdin"]).stdin(pipe).done();
+    assert_eq!(done.status, 0, "{}", done.stderr);
 }

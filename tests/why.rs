@@ -45,6 +45,9 @@ fn selection() {
         ("--user dave", &[]),
         ("--queue etl", &["orders-hourly"]),
         ("--queue root.teams", &["orders-hourly", "explore-clicks"]),
+        ("--queue etl --user carol", &[]),
+        ("--name orders --check", &["orders-hourly"]),
+        ("--name orders --user alice", &[]),
         ("--all", &["orders-hourly", "explore-clicks"]),
         ("--all --name click", &["explore-clicks"]),
     ] {
@@ -98,12 +101,8 @@ fn a_bad_id_does_not_lose_the_others() {
     assert_eq!(names(&report), ["explore-clicks"]);
     let messages: Vec<_> =
         report["errors"].as_array().unwrap().iter().map(|error| error["message"].as_str().unwrap()).collect();
-    let reasons = [
-        "holds no application ID",
-        "from another cluster",
-        "most likely ended and been dropped",
-        "has not been submitted",
-    ];
+    let reasons =
+        ["holds no application ID", "from another cluster", "has been dropped from memory", "was never submitted"];
     assert!(
         messages.len() == 4 && messages.iter().zip(reasons).all(|(message, reason)| message.contains(reason)),
         "{messages:#?}"

@@ -1,6 +1,6 @@
-complete -c yarn-attempts -l since -d 'Applications that ended this long ago or later, or since this time [default: 24h; with --name, any]' -r
+complete -c yarn-attempts -l since -d 'Applications that ended this long ago or later, or since this time on this host\'s clock [default: 24h; with --name, any]' -r
 complete -c yarn-attempts -l until -d 'Applications that had ended by then' -r
-complete -c yarn-attempts -s q -l queue -d 'Every user\'s applications in this queue and below it' -r
+complete -c yarn-attempts -s q -l queue -d 'Applications in this queue and below it: every user\'s, unless --user is given' -r
 complete -c yarn-attempts -l name -d 'Applications whose name holds this text: yours, or everyone\'s if you have none' -r
 complete -c yarn-attempts -l log-server -d 'The JobHistory or timeline server that has the aggregated logs [default: from the cluster\'s configuration]' -r
 complete -c yarn-attempts -l rm -d 'ResourceManager: host, host:port or any URL of its web UI [default: YARN_RM, then yarn-site.xml]' -r
@@ -39,7 +39,7 @@ complete -c yarn-attempts -s v -l verbose -d 'Print each request and its time to
 complete -c yarn-attempts -s h -l help -d 'Print help'
 complete -c yarn-attempts -s V -l version -d 'Print version'
 function __yarn_tools_live
-    set -l program (commandline -opc)[1]
+    set -l program (string replace -r '^~' $HOME -- (commandline -opc)[1])
     $program --complete (commandline -cp | string collect) 2>/dev/null
 end
 complete -c yarn-attempts -l queue -s q -xa '(__yarn_tools_live)'

@@ -40,7 +40,7 @@ complete -c yarn-capacity -s v -l verbose -d 'Print each request and its time to
 complete -c yarn-capacity -s h -l help -d 'Print help'
 complete -c yarn-capacity -s V -l version -d 'Print version'
 function __yarn_tools_live
-    set -l program (commandline -opc)[1]
+    set -l program (string replace -r '^~' $HOME -- (commandline -opc)[1])
     $program --complete (commandline -cp | string collect) 2>/dev/null
 end
 complete -c yarn-capacity -l queue -s q -xa '(__yarn_tools_live)'

@@ -92,7 +92,7 @@ complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand list" -s h -l 
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l log-server -d 'JobHistory or timeline server that has the aggregated logs [default: from the configuration]' -r
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l thread-dumps -d 'Signal running containers to dump their threads: those whose IDs are given, else every JVM' -r
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -s f -l file -d 'The file to write [default: yarn-KIND-TIME.tar.gz]' -r -F
-complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l names -d 'Write the stand-ins\' real names to this file, for you to keep' -r -F
+complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l names-file -d 'Write the stand-ins\' real names to this file, for you to keep' -r -F
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l since -d 'Start of the daemons\' logs: a duration or a time [default: the application\'s start, else 15m]' -r
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l until -d 'End of the daemons\' logs [default: the application\'s end, else now]' -r
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l debug-log -d 'Also keep the scheduler\'s DEBUG log for this long (needs an admin)' -r
@@ -136,7 +136,7 @@ complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -l quiet 
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -s v -l verbose -d 'Print each request and its time to stderr'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand app" -s h -l help -d 'Print help'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -s f -l file -d 'The file to write [default: yarn-KIND-TIME.tar.gz]' -r -F
-complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l names -d 'Write the stand-ins\' real names to this file, for you to keep' -r -F
+complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l names-file -d 'Write the stand-ins\' real names to this file, for you to keep' -r -F
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l since -d 'Start of the daemons\' logs: a duration or a time [default: the application\'s start, else 15m]' -r
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l until -d 'End of the daemons\' logs [default: the application\'s end, else now]' -r
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l debug-log -d 'Also keep the scheduler\'s DEBUG log for this long (needs an admin)' -r
@@ -176,7 +176,7 @@ complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -l 
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -s v -l verbose -d 'Print each request and its time to stderr'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand scheduler" -s h -l help -d 'Print help'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -s f -l file -d 'The file to write [default: yarn-KIND-TIME.tar.gz]' -r -F
-complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l names -d 'Write the stand-ins\' real names to this file, for you to keep' -r -F
+complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l names-file -d 'Write the stand-ins\' real names to this file, for you to keep' -r -F
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l rm -d 'ResourceManager: host, host:port or any URL of its web UI [default: YARN_RM, then yarn-site.xml]' -r
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l conf -d 'Hadoop configuration directory [default: YARN_CONF_DIR, HADOOP_CONF_DIR, $HADOOP_HOME/etc/hadoop, /etc/hadoop/conf]' -r -F
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand cluster" -l from -d 'Answer from a bundle of yarn-collect instead of a cluster' -r -F
@@ -244,7 +244,7 @@ complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand help; and not 
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand help; and not __fish_seen_subcommand_from list app scheduler cluster show help" -f -a "show" -d 'Check a bundle, and print its summary'
 complete -c yarn-collect -n "__fish_yarn_collect_using_subcommand help; and not __fish_seen_subcommand_from list app scheduler cluster show help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 function __yarn_tools_live
-    set -l program (commandline -opc)[1]
+    set -l program (string replace -r '^~' $HOME -- (commandline -opc)[1])
     $program --complete (commandline -cp | string collect) 2>/dev/null
 end
 complete -c yarn-collect -l explain -xa '(__yarn_tools_live)'

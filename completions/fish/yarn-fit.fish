@@ -37,6 +37,7 @@ complete -c yarn-fit -l complete -d 'For the completion scripts: the values that
 complete -c yarn-fit -l no-label -d 'Undo an earlier --label'
 complete -c yarn-fit -l elastic -d 'The cluster grows on demand (EMR, Dataproc): say how many more nodes the job needs'
 complete -c yarn-fit -l nodes -d 'Add a table of the nodes and their room'
+complete -c yarn-fit -l check -d 'As in the other commands; this one always sets its exit status so'
 complete -c yarn-fit -l demo -d 'Use the built-in recording of a real ResourceManager'
 complete -c yarn-fit -l insecure -d 'Do not verify the ResourceManager\'s certificate'
 complete -c yarn-fit -l quiet -d 'Print no answer; only set the exit status'
@@ -44,7 +45,7 @@ complete -c yarn-fit -s v -l verbose -d 'Print each request and its time to stde
 complete -c yarn-fit -s h -l help -d 'Print help'
 complete -c yarn-fit -s V -l version -d 'Print version'
 function __yarn_tools_live
-    set -l program (commandline -opc)[1]
+    set -l program (string replace -r '^~' $HOME -- (commandline -opc)[1])
     $program --complete (commandline -cp | string collect) 2>/dev/null
 end
 complete -c yarn-fit -l queue -s q -xa '(__yarn_tools_live)'

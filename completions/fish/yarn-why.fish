@@ -1,5 +1,5 @@
-complete -c yarn-why -s q -l queue -d 'Every user\'s applications in this queue and below it' -r
-complete -c yarn-why -l name -d 'Only applications whose name holds this text' -r
+complete -c yarn-why -s q -l queue -d 'Applications in this queue and below it: every user\'s, unless --user is given' -r
+complete -c yarn-why -l name -d 'Applications whose name holds this text: yours, or everyone\'s if you have none' -r
 complete -c yarn-why -l rm -d 'ResourceManager: host, host:port or any URL of its web UI [default: YARN_RM, then yarn-site.xml]' -r
 complete -c yarn-why -l conf -d 'Hadoop configuration directory [default: YARN_CONF_DIR, HADOOP_CONF_DIR, $HADOOP_HOME/etc/hadoop, /etc/hadoop/conf]' -r -F
 complete -c yarn-why -l from -d 'Answer from a bundle of yarn-collect instead of a cluster' -r -F
@@ -27,6 +27,7 @@ complete -c yarn-why -l complete -d 'For the completion scripts: the values that
 complete -c yarn-why -l ids -d 'Also take every ID that is found on standard input'
 complete -c yarn-why -l all -d 'Every user\'s applications'
 complete -c yarn-why -l activities -d 'Switch the Capacity Scheduler\'s own trace on for three seconds, and add it'
+complete -c yarn-why -l check -d 'As in the other commands; this one always sets its exit status so'
 complete -c yarn-why -l demo -d 'Use the built-in recording of a real ResourceManager'
 complete -c yarn-why -l insecure -d 'Do not verify the ResourceManager\'s certificate'
 complete -c yarn-why -l quiet -d 'Print no answer; only set the exit status'
@@ -34,7 +35,7 @@ complete -c yarn-why -s v -l verbose -d 'Print each request and its time to stde
 complete -c yarn-why -s h -l help -d 'Print help'
 complete -c yarn-why -s V -l version -d 'Print version'
 function __yarn_tools_live
-    set -l program (commandline -opc)[1]
+    set -l program (string replace -r '^~' $HOME -- (commandline -opc)[1])
     $program --complete (commandline -cp | string collect) 2>/dev/null
 end
 complete -c yarn-why -l queue -s q -xa '(__yarn_tools_live)'

@@ -42,13 +42,15 @@ fn secrets_leave_configuration_diagnostics_and_errors() {
 #[test]
 fn an_anonymized_bundle_names_nobody_and_the_names_file_says_who_was_who() {
     let plain = collect(&["scheduler", "--demo", "--activities"]);
-    let hidden = collect(&["scheduler", "--demo", "--activities", "--anonymize", "--names", "names.tsv"]);
+    let hidden = collect(&["scheduler", "--demo", "--activities", "--anonymize", "--names-file", "names.tsv"]);
     let names = std::fs::read_to_string(hidden.folder.path().join("names.tsv")).unwrap();
     for name in ["alice", "bob", "carol", "dave", "node-0001", "example.com", "orders-hourly", "orders-export"] {
         assert!(!plain.holding(name).is_empty(), "{name}");
         assert_eq!(hidden.holding(name), [""; 0], "{name}");
         assert!(names.contains(name), "{name}");
     }
+    let again = collect(&["cluster", "--from", hidden.file.as_str()]);
+    assert_eq!(again.manifest()["anonymized"], true);
     let caller = hidden.manifest()["caller"]["user"].take();
     assert!(names.contains(&format!("{}\talice\n", caller.as_str().unwrap())));
 }

@@ -183,3 +183,30 @@ fn every_finding_of_the_manual_can_be_ignored_and_is_explained_by_every_command(
         assert_eq!(yarn_why(["--explain", id]).json()["id"], id);
     }
 }
+
+#[test]
+fn the_peer_that_stands_by_meanwhile_ends_no_wait() {
+    let (folder, active) = (tempfile::tempdir().unwrap(), retimed(&log("3.4.2-capacity-held-info"), |ms| ms * 600));
+    let peer = retimed(log(REAL_NODES).lines().next().unwrap(), |_| 120_000);
+    let files = [("rm1.log", &active), ("rm2.log", &peer)];
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    let both = schedlog(&["rm1.log", "rm2.log"]).current_dir(folder.path()).json();
+    assert_eq!(both["findings"], report(&active)["findings"]);
+    assert!(both["notes"].to_string().contains("tell of the same time"), "{both:#}");
+}
+
+#[test]
+fn a_node_that_was_taken_out_is_not_still_unhealthy() {
+    let ill = only(&log(REAL_NODES), |line| line.contains("from RUNNING to UNHEALTHY"));
+    says(finding(&report(&ill), "node.unhealthy"), "still");
+    let retired = report(ill.clone() + &ill.replace("RUNNING to UNHEALTHY", "UNHEALTHY to DECOMMISSIONED"));
+    assert!(!finding(&retired, "node.unhealthy")["message"].to_string().contains("still"));
+}
+
+#[test]
+fn what_a_selection_cannot_show_is_said() {
+    let text = log("2.7.3-capacity-held-info");
+    assert!(piped(&text, &["--queue", "nosuch", "--check"]).done().stderr.contains("names nosuch"));
+    assert!(column(&piped(&text, &["--queue", "root.other.adhoc"]).json()["notes"], "id").contains(&"leaf-names"));
+    assert!(piped(&text, &["--since", "2020-01-01", "--check"]).done().stdout.contains("began before --since"));
+}

@@ -34,7 +34,7 @@ pub struct AttemptsFlags {
     #[command(flatten)]
     pub(crate) past: PastFlags,
     /// Exit 1 if any attempt failed; --quiet implies it
-    #[arg(long, help_heading = "Output")]
+    #[arg(long, help_heading = "Monitoring")]
     pub(crate) check: bool,
 
     #[command(flatten)]

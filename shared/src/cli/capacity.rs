@@ -19,8 +19,8 @@ Examples:
   yarn-capacity --demo --nodes
 
 Exit status:
-  0  an answer; with --check, nothing was found
-  1  --check found something
+  0  an answer; with --check, no finding fails it
+  1  --check found an error, or what --fail-on names
   2  no answer: bad usage, an unknown queue or no ResourceManager";
 
 /// How full are the queues and nodes, and what is wrong with them?

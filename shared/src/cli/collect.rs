@@ -97,7 +97,7 @@ pub struct FileFlags {
     anonymize: bool,
     /// Write the stand-ins' real names to this file, for you to keep
     #[arg(long, value_name = "FILE", requires = "anonymize")]
-    names: Option<PathBuf>,
+    names_file: Option<PathBuf>,
 }
 
 #[derive(Args, Debug)]
@@ -171,7 +171,7 @@ impl Action {
             file: file.file.clone().unwrap_or_else(|| format!("{}.tar.gz", collect::stem(kind.name(), now)).into()),
             overwrite: file.force,
             anonymize: file.anonymize,
-            names_file: file.names.clone(),
+            names_file: file.names_file.clone(),
             since: daemons.and_then(|daemons| at(&daemons.since)),
             until: daemons.and_then(|daemons| at(&daemons.until)),
             log_server: app.and_then(|app| app.log_server.clone()),

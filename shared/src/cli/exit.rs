@@ -32,7 +32,7 @@ pub struct ExitFlags {
     #[command(flatten)]
     pub(crate) past: PastFlags,
     /// Exit 1 if anything failed; --quiet implies it
-    #[arg(long, help_heading = "Output")]
+    #[arg(long, help_heading = "Monitoring")]
     pub(crate) check: bool,
 
     #[command(flatten)]

@@ -63,7 +63,7 @@ pub struct FitFlags {
     #[arg(long, value_name = "LABEL", value_parser = values::name, help_heading = "Job")]
     am_label: Option<String>,
     /// Name of the application, for placement rules that look at it
-    #[arg(long, value_name = "NAME", help_heading = "Job")]
+    #[arg(long, alias = "name", value_name = "NAME", help_heading = "Job")]
     app_name: Option<String>,
     /// A spark-submit line, in place of the flags that describe the job; it is read and never run
     #[arg(last = true, value_name = "SPARK-SUBMIT", help_heading = "Job")]
@@ -83,6 +83,10 @@ pub struct FitFlags {
     /// Add a table of the nodes and their room
     #[arg(long, help_heading = "Output")]
     pub(crate) nodes: bool,
+
+    /// As in the other commands; this one always sets its exit status so
+    #[arg(long = "check", hide = true)]
+    _check: bool,
 
     #[command(flatten)]
     pub(crate) common: CommonFlags,

@@ -20,5 +20,5 @@ pub use exit::ExitFlags;
 pub use fit::FitFlags;
 pub use past::Selection;
 pub use schedlog::SchedlogFlags;
-pub use values::Moment;
+pub use values::{Moment, check_interval};
 pub use why::WhyFlags;

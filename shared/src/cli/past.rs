@@ -19,13 +19,13 @@ pub struct PastFlags {
 #[derive(Args, Debug)]
 #[group(id = "selection")]
 pub struct Selection {
-    /// Applications that ended this long ago or later, or since this time [default: 24h; with --name, any]
+    /// Applications that ended this long ago or later, or since this time on this host's clock [default: 24h; with --name, any]
     #[arg(long, value_name = "TIME", value_parser = values::moment, help_heading = "Selection")]
     pub since: Option<Moment>,
     /// Applications that had ended by then
     #[arg(long, value_name = "TIME", value_parser = values::moment, help_heading = "Selection")]
     pub until: Option<Moment>,
-    /// Every user's applications in this queue and below it
+    /// Applications in this queue and below it: every user's, unless --user is given
     #[arg(short, long, value_parser = values::name, help_heading = "Selection")]
     pub queue: Option<String>,
     /// Applications whose name holds this text: yours, or everyone's if you have none

@@ -9,7 +9,7 @@ use super::check::CheckFlags;
 use super::common::CommonFlags;
 use super::values::{self, Moment};
 use crate::daemon_log::{Zone, ZoneBasis};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::{AppId, Severity};
 use crate::rmlog::{SECOND, Selection, Wall};
 
@@ -23,8 +23,8 @@ Examples:
   yarn-schedlog --demo
 
 Exit status:
-  0  an answer; with --check, nothing was found
-  1  --check found something
+  0  an answer; with --check, no finding fails it
+  1  --check found an error, or what --fail-on names
   2  no answer for some input: bad usage, not a ResourceManager's log, or an
      application that is not in it";
 
@@ -82,9 +82,7 @@ impl SchedlogFlags {
         };
         let whole_second = |time: Wall| if time.0 % SECOND == 0 { time + (SECOND - 1) } else { time };
         let (since, until) = (self.since.as_ref().map(wall), self.until.as_ref().map(wall).map(whole_second));
-        if since.zip(until).is_some_and(|(since, until)| since > until) {
-            return Err(Error::new("--since is later than --until").help("swap them; a duration counts back from now"));
-        }
+        values::check_interval(since, until)?;
         Ok(Selection { since, until, app: self.app, node: self.node.clone(), queue: self.queue.clone() })
     }
 }

@@ -113,6 +113,14 @@ pub fn moment(text: &str) -> Result<Moment, String> {
         .ok_or_else(|| "write a duration like 6h, or a time like '2026-03-01 14:30' or 2026-03-01T14:30:00Z".into())
 }
 
+pub fn check_interval<T: PartialOrd>(since: Option<T>, until: Option<T>) -> crate::error::Result<()> {
+    if since.zip(until).is_some_and(|(since, until)| since > until) {
+        return Err(crate::error::Error::new("--since is later than the end of the interval")
+            .help("a duration counts back from now, so write --since 6h --until 1h"));
+    }
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -28,18 +28,22 @@ pub struct WhyFlags {
     /// Also take every ID that is found on standard input
     #[arg(long, conflicts_with_all = ["queue", "all", "name"], help_heading = "Selection")]
     pub(crate) ids: bool,
-    /// Every user's applications in this queue and below it
+    /// Applications in this queue and below it: every user's, unless --user is given
     #[arg(short, long, value_parser = values::name, help_heading = "Selection")]
     pub(crate) queue: Option<String>,
     /// Every user's applications
     #[arg(long, help_heading = "Selection")]
     pub(crate) all: bool,
-    /// Only applications whose name holds this text
+    /// Applications whose name holds this text: yours, or everyone's if you have none
     #[arg(long, value_name = "TEXT", help_heading = "Selection")]
     pub(crate) name: Option<String>,
     /// Switch the Capacity Scheduler's own trace on for three seconds, and add it
     #[arg(long, help_heading = "Cluster")]
     pub(crate) activities: bool,
+
+    /// As in the other commands; this one always sets its exit status so
+    #[arg(long = "check", hide = true)]
+    _check: bool,
 
     #[command(flatten)]
     pub(crate) common: CommonFlags,

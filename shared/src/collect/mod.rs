@@ -104,7 +104,7 @@ pub fn stem(kind: &str, time: SystemTime) -> String {
 pub fn collect(plan: &Plan, source: &dyn Source, watcher: &dyn Watcher, suite: &dyn Suite) -> Result<Collected> {
     [&plan.file].into_iter().chain(&plan.names_file).try_for_each(|file| write::check_free(file, plan.overwrite))?;
     if plan.names_file.as_deref().is_some_and(|names| write::is_same(names, &plan.file)) {
-        return Err(Error::new("--names and --file are the same file").help("give each a name of its own"));
+        return Err(Error::new("--names-file and --file are the same file").help("give each a name of its own"));
     }
     let stage = Arc::new(Stage::new(write::folder_of(&plan.file))?);
     let (room, notes) = (Mutex::new(plan.caps.all_logs), Mutex::default());
@@ -187,9 +187,14 @@ fn seal(session: &Session, mut manifest: Manifest, state: &State, suite: &dyn Su
     };
     let (before, clean) = (answers(&manifest, &session.stage)?, Arc::new(Stage::new(write::folder_of(&plan.file))?));
     let scrubber = clean::clean(&mut manifest, &session.stage, &clean, *watcher)?;
+    manifest.anonymized |= session.source.is_anonymized();
     manifest.complete = !manifest.items.iter().any(|item| item.outcome.is_missing());
     manifest.findings = answers(&manifest, &clean)?;
-    for (before, after) in before.iter().zip(&manifest.findings).filter(|(before, after)| before.ids != after.ids) {
+    for (before, after) in before
+        .iter()
+        .zip(&manifest.findings)
+        .filter(|(before, after)| (&before.ids, before.status) != (&after.ids, after.status))
+    {
         let ids = if before.ids.is_empty() { "nothing".to_owned() } else { before.ids.join(", ") };
         manifest
             .notes

@@ -3,11 +3,12 @@
 use std::process::ExitCode;
 
 use super::selection::select;
-use super::{Status, ids, run};
+use super::{Status, ids, run, say_what_lacks};
 use crate::cli::AttemptsFlags;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::failure;
-use crate::report::{AttemptsReport, Console};
+use crate::model::AppId;
+use crate::report::AttemptsReport;
 use crate::rest::in_parallel;
 use crate::source::{self, Source};
 use crate::trail::{Depth, Trail};
@@ -18,32 +19,35 @@ const MOST_IN_DEPTH: usize = 24;
 /// Runs `yarn-attempts`: prints the answer and the errors, and returns the exit status.
 pub fn yarn_attempts(flags: &AttemptsFlags) -> ExitCode {
     run(&flags.common, |console| {
-        // A mistyped ID is worth saying even where no cluster is configured.
         let mut errors = Vec::new();
-        ids::unless_only_error(!ids::given(&flags.given, false, &mut errors)?.is_empty() || flags.past.ids, &errors)?;
+        let ids = ids::unless_selected(&flags.given, flags.past.ids, &mut errors)?;
         let source = source::open(&flags.common.source(), console.tracer())?;
-        let (report, status) = report(flags, console, source.as_ref())?;
+        let (report, status) = answer(flags, source.as_ref(), ids, errors)?;
         console.answer(&report)?;
-        report.errors().iter().for_each(|error| console.error(error));
-        if status != Status::NoAnswer {
-            source.lacking().iter().for_each(|text| console.warn(text));
-        }
+        say_what_lacks(console, &report.errors(), Some(source.as_ref()));
         Ok(status)
     })
 }
 
-pub(super) fn report(flags: &AttemptsFlags, _: &Console, source: &dyn Source) -> Result<(AttemptsReport, Status)> {
-    let (trail, mut errors) = (Trail::new(source, flags.past.log_server.as_deref()), Vec::new());
-    let (mut runs, mut selected) = (Vec::new(), None);
-    if flags.given.is_empty() && !flags.past.ids {
-        let (picked, words) = select(&flags.past.selection, &flags.common, flags.nodes, source, &trail)?;
-        (runs, selected) = (picked, Some(words));
-    } else {
-        let ids = ids::given(&flags.given, flags.past.ids, &mut errors)?;
-        source.renew();
+pub(super) fn report(flags: &AttemptsFlags, source: &dyn Source) -> Result<(AttemptsReport, Status)> {
+    let mut errors = Vec::new();
+    answer(flags, source, ids::unless_selected(&flags.given, flags.past.ids, &mut errors)?, errors)
+}
+
+fn answer(
+    flags: &AttemptsFlags,
+    source: &dyn Source,
+    ids: Option<Vec<AppId>>,
+    mut errors: Vec<(String, Error)>,
+) -> Result<(AttemptsReport, Status)> {
+    let (trail, mut runs, mut selected) = (Trail::new(source, flags.past.log_server.as_deref()), Vec::new(), None);
+    if let Some(ids) = ids {
         for (id, outcome) in ids.iter().zip(in_parallel(&ids, |&id| trail.run(id))) {
             outcome.map_or_else(|error| errors.push((id.to_string(), error)), |run| runs.push(run));
         }
+    } else {
+        let (picked, words) = select(&flags.past.selection, &flags.common, flags.nodes, source, &trail)?;
+        (runs, selected) = (picked, Some(words));
     }
     ids::unless_only_error(!runs.is_empty(), &errors)?;
 
@@ -63,7 +67,6 @@ pub(super) fn report(flags: &AttemptsFlags, _: &Console, source: &dyn Source) ->
     let nodes = flags.nodes.then(|| failure::node_records(&tries));
 
     let report = AttemptsReport::new(&records, pattern.as_ref(), nodes, selected, &errors, source.now());
-    let checks = flags.check || flags.common.quiet;
-    let status = if errors.is_empty() { Status::found_if(checks && report.has_failure()) } else { Status::NoAnswer };
+    let status = Status::of_inputs(&errors, (flags.check || flags.common.quiet) && report.has_failure());
     Ok((report, status))
 }

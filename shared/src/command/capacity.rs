@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
+use super::diagnoses::diagnose_all;
 use super::look::inferred;
-use super::why::diagnose_all;
 use super::{Status, queue_named, require_apps, run};
 use crate::cli::CapacityFlags;
 use crate::error::{Error, Result};
@@ -22,12 +22,14 @@ pub fn yarn_capacity(flags: &CapacityFlags) -> ExitCode {
     run(&flags.common, |console| {
         flags.mem.iter().filter_map(|size| size.warning("--mem")).for_each(|warning| console.warn(&warning));
         ignored(flags)?;
-        let (first, status) = survey(flags, console)?;
+        let source = source::open(&flags.common.source(), console.tracer())?;
+        let (first, status) = report(flags, source.as_ref())?;
         match flags.watch {
             None => console.answer(&first).map(|()| status),
-            Some(interval) => {
-                watch(console, interval.max(SHORTEST_INTERVAL), (first, status), || survey(flags, console))
-            }
+            Some(interval) => watch(console, interval.max(SHORTEST_INTERVAL), (first, status), || {
+                source.renew();
+                report(flags, source.as_ref())
+            }),
         }
     })
 }
@@ -55,10 +57,6 @@ fn watch(
 
 fn ignored(flags: &CapacityFlags) -> Result<Vec<LimitId>> {
     flags.checks.ignore.iter().map(|id| report::limit_named(id)).collect()
-}
-
-fn survey(flags: &CapacityFlags, console: &Console) -> Result<(CapacityReport, Status)> {
-    report(flags, source::open(&flags.common.source(), console.tracer())?.as_ref())
 }
 
 pub(super) fn report(flags: &CapacityFlags, source: &dyn Source) -> Result<(CapacityReport, Status)> {

@@ -7,7 +7,9 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use super::{Status, attempts, capacity, exit, ids, run, schedlog, why};
-use crate::cli::{Action, AppFlags, AttemptsFlags, CapacityFlags, CollectFlags, ExitFlags, SchedlogFlags, WhyFlags};
+use crate::cli::{
+    Action, AppFlags, AttemptsFlags, CapacityFlags, CollectFlags, ExitFlags, SchedlogFlags, WhyFlags, check_interval,
+};
 use crate::collect::{self, Question, Suite};
 use crate::error::{Error, Result};
 use crate::model::{AppId, ContainerId};
@@ -24,7 +26,7 @@ pub fn yarn_collect(flags: &CollectFlags) -> ExitCode {
         Some(Action::List) => console.answer(&KindsReport::default()).map(|()| Status::Fine),
         Some(Action::Show { bundle }) => show(flags, bundle.as_deref(), console),
         Some(action) => write(flags, action, console),
-        None if flags.common.source().demo || flags.common.source().from.is_some() => show(flags, None, console),
+        None if flags.common.source().is_recording() => show(flags, None, console),
         None => Err(Error::new("nothing to collect was named")
             .help("give app ID, scheduler or cluster; `yarn-collect list` says what each takes")),
     })
@@ -48,9 +50,7 @@ fn write(flags: &CollectFlags, action: &Action, console: &Console) -> Result<Sta
     let apps = app.map(given_apps).transpose()?.unwrap_or_default();
     let (source, display) = (source::open(&flags.common.source(), console.tracer())?, flags.common.display());
     let Some(plan) = action.plan(apps, source.now()) else { return Ok(Status::Fine) };
-    if plan.since.is_some_and(|since| since > plan.until.unwrap_or(source.now())) {
-        return Err(Error::new("--since is later than the end of the interval").help("check --since and --until"));
-    }
+    check_interval(plan.since, plan.until.or(Some(source.now())))?;
     let (progress, suite) = (Progress::new(display, app.is_some_and(|app| app.yes)), Commands::new(display));
     let done = collect::collect(&plan, source.as_ref(), &progress, &suite)?;
     console.answer(&BundleReport::written(&done.manifest, &plan.file, done.bytes, &done.unknown))?;
@@ -103,7 +103,7 @@ impl Suite for Commands {
             }
             Question::Exit => run(format!("yarn-exit{ids}"), |flags: &ExitFlags| exit::report(flags, &self.0, source)),
             Question::Attempts => {
-                run(format!("yarn-attempts{ids}"), |flags: &AttemptsFlags| attempts::report(flags, &self.0, source))
+                run(format!("yarn-attempts{ids}"), |flags: &AttemptsFlags| attempts::report(flags, source))
             }
             Question::Why => {
                 let line = format!("yarn-why{}", if apps.is_empty() { " --all" } else { &ids });

@@ -18,19 +18,17 @@ const ASKER: &str = "YARN_TOOLS_ASKER";
 
 /// Prints the values that fit, and nothing at all when anything goes wrong.
 pub fn complete(text: &str, console: &Console) {
-    let Some(line) = Line::read(text) else { return };
+    let Some(line) = Line::read(text).filter(|line| !means_a_file(line)) else { return };
     let cache = Cache::of(&line);
     let candidates = if line.wanted == Wanted::CatalogueIds {
         Some(
             report::explanations().iter().map(|one| Candidate { value: one.id.into(), about: String::new() }).collect(),
         )
     } else if std::env::var_os(ASKER).is_some() {
-        let found = ask(&line, console);
-        if let Some((cache, found)) = cache.zip(found.as_ref()) {
-            // Without a cache, each Tab asks again.
-            let _ = cache.write(found);
+        match cache {
+            Some(cache) => ask_once(&line, &cache, console),
+            None => ask(&line, console),
         }
-        found
     } else if let Some(cached) = cache.and_then(|cache| cache.read()) {
         Some(cached)
     } else {
@@ -38,7 +36,25 @@ pub fn complete(text: &str, console: &Console) {
     };
     let fitting =
         candidates.into_iter().flatten().filter(|one: &Candidate| one.is_plain() && one.value.starts_with(&line.typed));
-    console.rows(fitting.map(|one| vec![one.value, one.about]));
+    console.rows(fitting.map(|one| vec![line.listed.clone() + &one.value, one.about]));
+}
+
+/// `yarn-exit` takes files too, and the shell offers those only when we offer nothing.
+fn means_a_file(line: &Line) -> bool {
+    let names = || std::fs::read_dir(".").into_iter().flatten().flatten().map(|entry| entry.file_name());
+    line.wanted == Wanted::FailedApps
+        && !line.typed.is_empty()
+        && names().any(|name| name.as_encoded_bytes().starts_with(line.typed.as_bytes()))
+}
+
+/// However often Tab is pressed, a slow cluster has one question to answer.
+fn ask_once(line: &Line, cache: &Cache, console: &Console) -> Option<Vec<Candidate>> {
+    let turn = cache.turn_to_ask();
+    if matches!(turn, Ok(None)) {
+        return cache.read();
+    }
+    // Where the cache cannot be written, each Tab asks again.
+    ask(line, console).inspect(|found| drop(cache.write(found)))
 }
 
 fn ask(line: &Line, console: &Console) -> Option<Vec<Candidate>> {

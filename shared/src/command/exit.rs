@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use super::selection::select;
-use super::{Status, ids, run};
+use super::{Status, ids, run, say_what_lacks};
 use crate::cli::ExitFlags;
 use crate::error::{Error, Result};
 use crate::failure::{self, Known};
@@ -36,10 +36,7 @@ pub fn yarn_exit(flags: &ExitFlags) -> ExitCode {
         };
         let (report, status) = answer(flags, console, &source)?;
         console.answer(&report)?;
-        report.errors().iter().for_each(|error| console.error(error));
-        if let (Some(Ok(source)), true) = (opened.get(), status != Status::NoAnswer) {
-            source.lacking().iter().for_each(|text| console.warn(text));
-        }
+        say_what_lacks(console, &report.errors(), opened.get().and_then(|source| source.as_deref().ok()));
         Ok(status)
     })
 }
@@ -68,8 +65,7 @@ fn answer<'a>(
     };
     ids::unless_only_error(!subjects.is_empty(), &errors)?;
     let report = ExitReport::new(&subjects, &errors, selected);
-    let checks = flags.check || flags.common.quiet;
-    let status = if errors.is_empty() { Status::found_if(checks && report.has_failure()) } else { Status::NoAnswer };
+    let status = Status::of_inputs(&errors, (flags.check || flags.common.quiet) && report.has_failure());
     Ok((report, status))
 }
 
@@ -81,7 +77,7 @@ fn is_piped() -> bool {
 fn inputs(flags: &ExitFlags, errors: &mut Vec<(String, Error)>) -> Result<Option<Vec<Input>>> {
     let options = flags.common.source();
     if flags.given.is_empty() && !flags.past.ids {
-        let names_cluster = options.demo || options.from.is_some() || options.rm.is_some() || options.user.is_some();
+        let names_cluster = options.is_recording() || options.rm.is_some() || options.user.is_some();
         let selects =
             flags.past.selection.is_given() || std::io::stdin().is_terminal() || (names_cluster && !flags.follow);
         return Ok((!selects).then(|| vec![Input::File("-".into())]));
@@ -93,7 +89,9 @@ fn inputs(flags: &ExitFlags, errors: &mut Vec<(String, Error)>) -> Result<Option
             Err(error) => errors.push((given.clone(), error)),
         }
     }
-    inputs.extend(ids::given(&[], flags.past.ids, errors)?.into_iter().map(|id| Input::App(id, None)));
+    if flags.past.ids {
+        inputs.extend(ids::on_stdin()?.into_iter().map(|id| Input::App(id, None)));
+    }
     let mut seen = std::collections::BTreeSet::new();
     inputs.retain(|input| if let Input::App(id, attempt) = input { seen.insert((*id, *attempt)) } else { true });
     Ok(Some(inputs))

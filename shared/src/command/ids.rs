@@ -24,7 +24,7 @@ pub fn given(arguments: &[String], from_stdin: bool, errors: &mut Vec<(String, E
     Ok(ids)
 }
 
-fn on_stdin() -> Result<Vec<AppId>> {
+pub fn on_stdin() -> Result<Vec<AppId>> {
     let stdin = std::io::stdin().lock();
     if stdin.is_terminal() {
         return Err(Error::new("--ids reads standard input, which is the terminal")
@@ -40,6 +40,17 @@ fn on_stdin() -> Result<Vec<AppId>> {
         ids.dedup();
     }
     Ok(ids)
+}
+
+/// None when the applications are to be selected. A lone mistyped ID is the error, even where no cluster is configured.
+pub fn unless_selected(
+    arguments: &[String],
+    from_stdin: bool,
+    errors: &mut Vec<(String, Error)>,
+) -> Result<Option<Vec<AppId>>> {
+    let ids = given(arguments, from_stdin, errors)?;
+    unless_only_error(!ids.is_empty(), errors)?;
+    Ok((from_stdin || !arguments.is_empty()).then_some(ids))
 }
 
 /// With nothing to answer and one error, that error is all there is to say.

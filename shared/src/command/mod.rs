@@ -4,6 +4,7 @@ mod attempts;
 mod capacity;
 mod collect;
 mod complete;
+mod diagnoses;
 mod exit;
 mod fit;
 mod ids;
@@ -15,8 +16,9 @@ mod why;
 use std::process::ExitCode;
 
 use crate::cli::CommonFlags;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::report::{self, Console};
+use crate::source::Source;
 use look::{look, queue_named, require_apps};
 
 pub use attempts::yarn_attempts;
@@ -39,6 +41,20 @@ impl Status {
     fn found_if(found: bool) -> Self {
         if found { Self::Found } else { Self::Fine }
     }
+
+    fn of_inputs(errors: &[(String, Error)], found: bool) -> Self {
+        if errors.is_empty() { Self::found_if(found) } else { Self::NoAnswer }
+    }
+}
+
+/// After the answer: the inputs that got none, or else what a bundle lacked for it.
+fn say_what_lacks(console: &Console, errors: &[Error], source: Option<&dyn Source>) {
+    errors.iter().for_each(|error| console.error(error));
+    source
+        .filter(|_| errors.is_empty())
+        .iter()
+        .flat_map(|source| source.lacking())
+        .for_each(|text| console.warn(&text));
 }
 
 fn run(flags: &CommonFlags, answer: impl FnOnce(&Console) -> Result<Status> + std::panic::UnwindSafe) -> ExitCode {

@@ -27,7 +27,7 @@ pub fn yarn_schedlog(flags: &SchedlogFlags) -> ExitCode {
         let reading = if flags.files.is_empty() {
             let options = flags.common.source();
             let is_piped = std::fs::metadata("/dev/stdin").is_ok_and(|stdin| stdin.file_type().is_fifo());
-            if is_piped && !options.demo && options.from.is_none() && options.rm.is_none() {
+            if is_piped && !options.is_recording() && options.rm.is_none() {
                 console.warn("the ResourceManager's log is read; to read standard input instead, pass -");
             }
             read_daemon(flags, console, source::open(&options, console.tracer())?.as_ref())?
@@ -197,8 +197,15 @@ impl<'a> Reading<'a> {
     fn finish(mut self) -> Result<(SchedlogReport, Status)> {
         let (mut outcome, events) = std::mem::take(&mut self.analysis).finish();
         self.input.errors.iter().for_each(|(_, error)| self.console.error(error));
+        let (fails_on, is_unseen) =
+            (self.flags.fails_on(), outcome.summary.totals.events == 0 && self.selection.app.is_none());
+        let unseen =
+            self.selection.node.clone().or(self.selection.queue.clone()).filter(|_| is_unseen && fails_on.is_some());
+        self.input.gaps.extend(unseen.map(Gap::NeverNamed).into_iter().chain(outcome.overlaps.then_some(Gap::Overlap)));
         let is_drawn = matches!(self.flags.common.display().format, Format::Table);
-        for gap in self.input.gaps.iter().filter(|gap| !is_drawn || matches!(gap, Gap::Damaged { .. })) {
+        for gap in
+            self.input.gaps.iter().filter(|gap| !is_drawn || matches!(gap, Gap::Damaged { .. } | Gap::NeverNamed(_)))
+        {
             self.console.warn(&gap.text());
         }
         if let Some(app) = self.selection.app.filter(|_| outcome.summary.totals.events == 0) {
@@ -207,10 +214,10 @@ impl<'a> Reading<'a> {
         if self.streams {
             self.print(&events)?;
         }
-        let (ignored, fails_on) = (ignored(self.flags)?, self.flags.fails_on());
+        let ignored = ignored(self.flags)?;
         outcome.findings.retain(|finding| !ignored.contains(&finding.id));
         let fails = fails_on.is_some_and(|least| outcome.findings.iter().any(|finding| finding.severity >= least));
-        let status = if self.input.errors.is_empty() { Status::found_if(fails) } else { Status::NoAnswer };
+        let status = Status::of_inputs(&self.input.errors, fails);
         Ok((SchedlogReport::new(outcome, &self.selection, self.input, fails_on.is_some()), status))
     }
 }

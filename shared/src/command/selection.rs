@@ -2,8 +2,8 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use crate::cli::{CommonFlags, Moment, Selection};
-use crate::error::{Error, Result};
+use crate::cli::{CommonFlags, Moment, Selection, check_interval};
+use crate::error::Result;
 use crate::model::history::Run;
 use crate::report::Selected;
 use crate::rest::history;
@@ -11,6 +11,32 @@ use crate::source::Source;
 use crate::trail::Trail;
 
 const USUAL_SPAN: Duration = Duration::from_secs(24 * 3600);
+
+/// Whose applications a selection takes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Owners {
+    Everyone,
+    Caller,
+    /// A scheduled job often runs under a service account, which its author should not need to name.
+    CallerIfAny,
+}
+
+impl Owners {
+    /// `is_wide` for a selection that takes everyone's unless a user is named.
+    pub fn of(common: &CommonFlags, all: bool, is_wide: bool, by_name: bool) -> Self {
+        match common.source().user {
+            _ if all => Self::Everyone,
+            Some(_) => Self::Caller,
+            None if is_wide => Self::Everyone,
+            None if by_name => Self::CallerIfAny,
+            None => Self::Caller,
+        }
+    }
+
+    pub fn are_the_caller(self, caller_has_any: bool) -> bool {
+        self == Self::Caller || (self == Self::CallerIfAny && caller_has_any)
+    }
+}
 
 /// In order of submission. `everyone` makes `--all` the default.
 pub fn select(
@@ -24,17 +50,12 @@ pub fn select(
     let usual = (flags.name.is_none() && flags.until.is_none()).then_some(Moment::Ago(USUAL_SPAN));
     let [since, until] =
         [flags.since.clone().or(usual), flags.until.clone()].map(|moment| moment.map(|moment| moment.at(now, &zone)));
-    if since.zip(until).is_some_and(|(since, until)| since > until) {
-        return Err(Error::new("--since is later than --until")
-            .help("a duration counts back from now, so write --since 6h --until 1h"));
-    }
+    check_interval(since, until)?;
     let millis = |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
-    let is_users = common.source().user.is_some() || !(everyone || flags.queue.is_some());
-    let mut user = (is_users && !flags.all).then(|| source.caller().user);
-    // A scheduled job often runs under a service account, which its author should not need to name.
-    let may_widen = flags.name.is_some() && common.source().user.is_none();
+    let owners = Owners::of(common, flags.all, everyone || flags.queue.is_some(), flags.name.is_some());
+    let mut user = (owners != Owners::Everyone).then(|| source.caller().user);
 
-    let mut runs = history::runs(source, since.map(millis), user.as_deref().filter(|_| !may_widen))?;
+    let mut runs = history::runs(source, since.map(millis), user.as_deref().filter(|_| owners == Owners::Caller))?;
     let leaves = flags.queue.as_deref().map(|queue| leaves_below(source, queue)).transpose()?;
     // The times of another user's application may be blank; the ResourceManager has then done the filtering.
     runs.retain(|run| {
@@ -47,7 +68,7 @@ pub fn select(
         let is_in_queue = leaves.as_ref().is_none_or(|leaves| leaves.contains(&run.queue));
         is_in_time && is_in_queue && flags.name.as_ref().is_none_or(|name| run.name.contains(name))
     });
-    user.take_if(|user| may_widen && !runs.iter().any(|run| run.user == *user));
+    user.take_if(|user| !owners.are_the_caller(runs.iter().any(|run| run.user == *user)));
     runs.retain(|run| user.as_ref().is_none_or(|user| run.user == *user));
 
     let selected = Selected {
@@ -64,7 +85,7 @@ pub fn select(
 
 /// Every name that an application may give for a leaf at or below this queue.
 fn leaves_below(source: &dyn Source, queue: &str) -> Result<Vec<String>> {
-    let snapshot = crate::rest::look(source, &[])?;
+    let snapshot = crate::rest::look_at_queues(source)?;
     let (cluster, top) = (&snapshot.cluster, super::queue_named(&snapshot, queue)?);
     let below = cluster.leaves().filter(|&leaf| cluster.is_within(leaf, top)).map(|leaf| &cluster.queues[leaf]);
     Ok(below.flat_map(|leaf| [leaf.path.clone(), leaf.name().to_owned()]).collect())

@@ -2,37 +2,34 @@
 
 use std::process::ExitCode;
 
+use super::diagnoses::{MOST_IN_DEPTH, diagnose_all};
 use super::look::inferred;
-use super::{Status, ids, look, queue_named, require_apps, run};
+use super::selection::Owners;
+use super::{Status, ids, look, queue_named, require_apps, run, say_what_lacks};
 use crate::cli::WhyFlags;
 use crate::error::{Error, Result};
-use crate::model::{AppId, Scheduler, Snapshot};
+use crate::model::{App, AppId, Scheduler, Snapshot};
 use crate::report::{Console, Explained, WhyReport};
 use crate::rest;
 use crate::schedule::{self, Diagnosis};
 use crate::source::Source;
 
-/// For how many applications the costly parts are done: a request each, or a search for fixes.
-const MOST_IN_DEPTH: usize = 24;
-
 /// Runs `yarn-why`: prints the answers and the errors, and returns the exit status.
 pub fn yarn_why(flags: &WhyFlags) -> ExitCode {
     run(&flags.common, |console| {
         let mut errors = Vec::new();
-        let ids = given_ids(flags, &mut errors)?;
-        ids::unless_only_error(ids.as_ref().is_none_or(|ids| !ids.is_empty()), &errors)?;
+        let ids = ids::unless_selected(&flags.given, flags.ids, &mut errors)?;
         let (source, snapshot) = look(&flags.common, console, &[])?;
         let (report, status) = answer(flags, console, source.as_ref(), snapshot, ids, &mut errors)?;
         console.answer(&report)?;
-        errors.iter().for_each(|(_, error)| console.error(error));
-        source.lacking().iter().filter(|_| errors.is_empty()).for_each(|text| console.warn(text));
+        say_what_lacks(console, &report.errors(), Some(source.as_ref()));
         Ok(status)
     })
 }
 
 pub(super) fn report(flags: &WhyFlags, console: &Console, source: &dyn Source) -> Result<(WhyReport, Status)> {
     let mut errors = Vec::new();
-    let ids = given_ids(flags, &mut errors)?;
+    let ids = ids::unless_selected(&flags.given, flags.ids, &mut errors)?;
     answer(flags, console, source, inferred(&flags.common, rest::look(source, &[])?), ids, &mut errors)
 }
 
@@ -70,36 +67,34 @@ fn answer(
         Explained::Unfinished { diagnosis, .. } => !diagnosis.blockers.is_empty(),
         Explained::Absent(outcome) => outcome.is_stalled(),
     };
-    let status = if errors.is_empty() { Status::found_if(explained.iter().any(is_held)) } else { Status::NoAnswer };
+    let status = Status::of_inputs(errors, explained.iter().any(is_held));
     Ok((WhyReport::new(&snapshot, &explained, errors, selection), status))
-}
-
-/// None when the applications are to be selected. An argument without an ID goes to `errors`.
-fn given_ids(flags: &WhyFlags, errors: &mut Vec<(String, Error)>) -> Result<Option<Vec<AppId>>> {
-    Ok(Some(ids::given(&flags.given, flags.ids, errors)?).filter(|_| flags.ids || !flags.given.is_empty()))
 }
 
 /// The short applications that the flags pick, and that choice in words.
 fn select(flags: &WhyFlags, snapshot: &Snapshot) -> Result<(Vec<usize>, String)> {
     let cluster = &snapshot.cluster;
     let queue = flags.queue.as_deref().map(|name| queue_named(snapshot, name)).transpose()?;
-    let user = (!flags.all && queue.is_none()).then_some(&snapshot.caller.user);
-    let is_picked = |&position: &usize| {
-        let app = &cluster.apps[position];
+    let is_picked = |app: &App| {
         app.is_short()
-            && user.is_none_or(|user| app.user == *user)
             && queue.is_none_or(|queue| cluster.is_within(app.queue, queue))
             && flags.name.as_ref().is_none_or(|name| app.name.contains(name))
     };
+    let mut picked: Vec<_> = (0..cluster.apps.len()).filter(|&position| is_picked(&cluster.apps[position])).collect();
+    let owners = Owners::of(&flags.common, flags.all, queue.is_some(), flags.name.is_some());
+    let is_own = |&position: &usize| cluster.apps[position].user == snapshot.caller.user;
+    let user = owners.are_the_caller(picked.iter().any(is_own)).then_some(&snapshot.caller.user);
+    picked.retain(|position| user.is_none() || is_own(position));
     let whose = match (user, queue) {
-        (Some(user), _) => format!("of {user}"),
+        (Some(user), Some(queue)) => format!("of {user} in {}", cluster.queues[queue].path),
+        (Some(user), None) => format!("of {user}"),
         (None, Some(queue)) => format!("in {}", cluster.queues[queue].path),
         (None, None) => "on the cluster".to_owned(),
     };
     let named = flags.name.as_ref().map(|name| format!(" with '{name}' in the name")).unwrap_or_default();
     let hides = user.is_none() && !cluster.apps_complete;
     let seen = if hides { format!(" that {} can see", snapshot.caller.user) } else { String::new() };
-    Ok(((0..cluster.apps.len()).filter(is_picked).collect(), whose + &named + &seen))
+    Ok((picked, whose + &named + &seen))
 }
 
 fn explain(
@@ -128,14 +123,8 @@ fn explain(
     let mut searched: Vec<&Diagnosis> = Vec::new();
     let mut explained = Vec::new();
     for diagnosis in &diagnoses {
-        let (app, blockers) = (&cluster.apps[diagnosis.app], &diagnosis.blockers);
-        let same_group = |other: &&Diagnosis| {
-            let firsts = other.blockers.first().zip(blockers.first());
-            firsts.is_some_and(|(theirs, own)| {
-                theirs.limit.is_same_as(&own.limit)
-                    && (!own.limit.id.is_per_user() || cluster.apps[other.app].user == app.user)
-            })
-        };
+        let (app, same_group) =
+            (&cluster.apps[diagnosis.app], |other: &&Diagnosis| other.is_held_like(diagnosis, cluster));
         let searches =
             positions.len() <= MOST_IN_DEPTH || (searched.len() < MOST_IN_DEPTH && !searched.iter().any(same_group));
         searched.extend(searches.then_some(diagnosis));
@@ -144,29 +133,4 @@ fn explain(
         explained.push(Explained::Unfinished { diagnosis: diagnosis.clone(), fixes, trace });
     }
     explained
-}
-
-/// A blacklist costs a request, so it is read where nothing else is sure to explain the wait, and `thorough`ly for a few more.
-pub fn diagnose_all(
-    source: &dyn Source,
-    snapshot: &mut Snapshot,
-    positions: &[usize],
-    thorough: bool,
-) -> Vec<Diagnosis> {
-    let diagnose =
-        |snapshot: &Snapshot, position: usize| schedule::diagnose(&snapshot.cluster, &snapshot.nodes, position);
-    let mut diagnoses = schedule::diagnose_each(&snapshot.cluster, &snapshot.nodes, positions);
-    let is_sure = |diagnosis: &Diagnosis| diagnosis.blockers.first().is_none_or(|first| first.certain);
-    let has_workers_to_place =
-        |diagnosis: &&Diagnosis| snapshot.cluster.apps[diagnosis.app].registered && !diagnosis.blockers.is_empty();
-    let mut candidates: Vec<_> =
-        diagnoses.iter().filter(has_workers_to_place).filter(|diagnosis| thorough || !is_sure(diagnosis)).collect();
-    candidates.sort_by_key(|diagnosis| is_sure(diagnosis));
-    let read: Vec<_> = candidates.iter().take(MOST_IN_DEPTH).map(|diagnosis| diagnosis.app).collect();
-    rest::read_blacklists(source, &mut snapshot.cluster, &read);
-    for diagnosis in diagnoses.iter_mut().filter(|diagnosis| !snapshot.cluster.apps[diagnosis.app].blacklist.is_empty())
-    {
-        *diagnosis = diagnose(snapshot, diagnosis.app);
-    }
-    diagnoses
 }

@@ -13,6 +13,8 @@ pub struct Cluster {
     pub settings: Settings,
     pub types: ResourceTypes,
     pub pools: Vec<Pool>,
+    /// There may be more nodes than were listed.
+    pub hides_nodes: bool,
     /// By partition: what runs on decommissioning nodes. It counts towards the total until it ends.
     pub draining: BTreeMap<String, Resources>,
     pub labels: Vec<Label>,
@@ -34,7 +36,7 @@ pub enum Scheduler {
 }
 
 /// What the scheduler counts when it compares amounts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Calculator {
     #[default]
     Memory,
@@ -116,8 +118,10 @@ pub struct Settings {
     pub keeps_reservations: bool,
     pub preemption: bool,
     pub acls: Enforcement,
-    /// `yarn.acl.enable` is on, which hints that the lists are in use.
+    /// `yarn.acl.enable` is on or cannot be read, which hints that the lists may be in use.
     pub acls_enabled: bool,
+    /// The ResourceManager has a source of groups that this host need not share.
+    pub has_own_groups: bool,
     /// The Capacity Scheduler's limit on all applications together.
     pub max_apps: Option<u64>,
     /// Whether the scheduler's own file was read, so that what it lacks is known to be unset.
@@ -164,6 +168,14 @@ impl Cluster {
         }
         self.queues.push(queue);
         id
+    }
+
+    /// Those of one size are kept together, so that the list stays short.
+    pub fn reserve(&mut self, more: Reservation) {
+        match self.reservations.iter_mut().find(|one| one.size == more.size && one.partition == more.partition) {
+            Some(alike) => alike.nodes = alike.nodes.saturating_add(more.nodes),
+            None => self.reservations.push(more),
+        }
     }
 
     pub fn pools_in<'a>(&'a self, partition: &'a str) -> impl Iterator<Item = &'a Pool> {

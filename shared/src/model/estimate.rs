@@ -1,7 +1,7 @@
 //! A value that cannot always be read from outside the ResourceManager.
 
 /// Which way to settle something hidden, seen from the job.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lean {
     Worst,
     #[default]

@@ -29,6 +29,13 @@ pub struct Run {
 }
 
 impl Run {
+    /// The state of one that no server remembers.
+    pub const UNKNOWN: &str = "UNKNOWN";
+
+    pub fn is_known_by_logs_alone(&self) -> bool {
+        self.state == Self::UNKNOWN
+    }
+
     pub fn has_ended(&self) -> bool {
         self.is_forgotten || ["FINISHED", "FAILED", "KILLED"].contains(&self.state.as_str())
     }

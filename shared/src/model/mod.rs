@@ -23,7 +23,7 @@ pub use estimate::{Estimate, Lean};
 pub use node::{Node, Pool, Reservation};
 pub use placement::{Action, Fallback, Matcher, Placement, Rule};
 pub use queue::{AutoCreation, FairQueue, Origin, Policy, Queue, QueueId, QueueUser, ROOT, Share, Template};
-pub use resources::{MEMORY, ResourceTypes, Resources, UNLIMITED, VCORES};
+pub use resources::{MEMORY, ResourceTypes, Resources, UNLIMITED, VCORES, size_argument};
 pub use severity::Severity;
 pub use snapshot::{Caller, FileUse, Gap, Snapshot};
 

@@ -52,7 +52,7 @@ impl Pool {
 }
 
 /// Nodes kept closed until a container of `size` fits. The ResourceManager does not say which.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reservation {
     pub partition: String,
     pub size: Resources,

@@ -113,6 +113,11 @@ impl Sum for Resources {
     }
 }
 
+/// Memory as our flags and Spark's take it.
+pub fn size_argument(mb: i64) -> String {
+    if mb % 1024 == 0 { format!("{}g", mb / 1024) } else { format!("{mb}m") }
+}
+
 /// Names the positions of a [`Resources`].
 #[derive(Clone, Debug)]
 pub struct ResourceTypes(Vec<String>);

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use super::{Cluster, Node};
+use super::{Cluster, Node, Pool, Resources};
 
 #[derive(Clone, Debug)]
 pub struct Snapshot {
@@ -19,6 +19,17 @@ pub struct Snapshot {
     pub nodes: Vec<Node>,
     pub file: FileUse,
     pub gaps: Vec<Gap>,
+}
+
+impl Snapshot {
+    /// Leaves these hosts no room. They still count towards the queues' shares.
+    pub fn fill_nodes_at(&mut self, hosts: &[String]) {
+        if !hosts.is_empty() {
+            let named = self.nodes.iter_mut().filter(|node| hosts.iter().any(|host| node.is_at(host)));
+            named.for_each(|node| node.free = Resources::NONE);
+            self.cluster.pools = Pool::group(&self.nodes);
+        }
+    }
 }
 
 /// Whom the question is about.
@@ -47,6 +58,8 @@ pub enum Gap {
     Apps { reason: Option<String> },
     /// The one reply in which this release counts reserved nodes cannot be read.
     Reservations { reason: String },
+    /// The list of nodes falls short of the cluster's totals.
+    Nodes { listed: u64, counted: u64 },
     /// Another ResourceManager took over during the look, and may not know every node and request yet.
     Failover,
     /// The model was not run against this line of releases.

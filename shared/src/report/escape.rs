@@ -21,6 +21,17 @@ pub fn tsv(text: &str) -> String {
     terminal(&text.replace('\\', "\\\\"))
 }
 
+/// One word of a command that may be pasted into a shell.
+pub fn shell(word: &str) -> String {
+    let is_plain = word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-/=".contains(&byte));
+    // zsh reads a leading = as the path of a command.
+    if is_plain && !word.is_empty() && !word.starts_with('=') {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
 /// JSON may carry these raw, and is often printed to a terminal. Its own line breaks stay.
 pub fn json(document: &str) -> String {
     document.chars().fold(String::with_capacity(document.len()), |mut safe, c| {
@@ -39,6 +50,11 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded(256))]
+
+        #[test]
+        fn a_shell_reads_a_word_back(word in "[ -~é]{0,8}") {
+            prop_assert_eq!(shlex::split(&super::shell(&word)), Some(vec![word]));
+        }
 
         #[test]
         fn nothing_active_gets_through_and_json_keeps_its_value(text in "[\\x00-\\xa0\u{202e}\u{2028}é]{0,20}") {

@@ -1,7 +1,7 @@
 //! Hadoop's access control lists, written `user,user group,group`.
 
 use super::settings::Conf;
-use crate::model::{Acl, Cluster, Enforcement, Scheduler};
+use crate::model::{Acl, Caller, Cluster, Enforcement, Scheduler};
 
 /// Everyone whom any of the lists names.
 pub fn union<'a>(lists: impl IntoIterator<Item = &'a str>) -> Acl {
@@ -26,12 +26,29 @@ pub fn enforcement(cluster: &Cluster, conf: &Conf) -> Enforcement {
     let is_switched = cluster.scheduler == Scheduler::Capacity && cluster.rules.acls_have_a_switch;
     match conf.properties.flag("yarn.acl.enable") {
         _ if cluster.scheduler == Scheduler::Fifo => Enforcement::Off,
-        Some(false) if is_switched => Enforcement::Off,
-        None if is_switched && conf.complete => Enforcement::Off,
+        Some(false) | None if is_switched && conf.complete => Enforcement::Off,
         _ if provider.is_some_and(|class| !class.ends_with(".ConfiguredYarnAuthorizer")) => Enforcement::External,
-        None if is_switched => Enforcement::Unknown,
+        // A client's copy of the file need not follow the ResourceManager's.
+        Some(false) | None if is_switched => Enforcement::Unknown,
         _ => Enforcement::On,
     }
+}
+
+/// The ResourceManager's static mapping beats this host's groups. Its form is `alice=a,b;bob=`.
+pub fn map_groups(caller: &mut Caller, conf: &Conf) {
+    let mappings = conf.properties.get("hadoop.user.group.static.mapping.overrides").unwrap_or_default().split(';');
+    if let Some((_, groups)) =
+        mappings.filter_map(|mapping| mapping.split_once('=')).find(|(user, _)| user.trim() == caller.user)
+    {
+        caller.groups =
+            Some(groups.split(',').map(str::trim).filter(|group| !group.is_empty()).map(str::to_owned).collect());
+        caller.groups_from_cluster = true;
+    }
+}
+
+/// Whether the ResourceManager looks groups up elsewhere than in its host's accounts, such as in LDAP.
+pub fn has_own_groups(conf: &Conf) -> bool {
+    conf.properties.get("hadoop.security.group.mapping").is_some_and(|class| !class.contains("Unix"))
 }
 
 #[cfg(test)]

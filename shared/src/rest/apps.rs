@@ -15,6 +15,7 @@ use crate::source::{Request, Source};
 /// With more queues to ask about than this, one list of everything is quicker.
 const MOST_QUEUES: usize = 8;
 
+#[derive(Default)]
 pub struct Reply {
     apps: Vec<WireApp>,
     /// The only leaves whose applications these are, if not all.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::release::{self, Release};
-use super::{apps, files, join, labels, nodes, read, reservations, scheduler, settings};
+use super::{acl, apps, files, join, labels, metrics, nodes, read, reservations, scheduler, settings};
 use crate::error::Result;
 use crate::model::{Cluster, Gap, Pool, ResourceTypes, Scheduler, Snapshot};
 use crate::source::{Request, Source};
@@ -19,6 +19,8 @@ enum Needs {
     AllApps,
     /// Those that still ask for something. What the others hold is in the queues' books.
     Rivals,
+    /// None, and no nodes either.
+    Queues,
 }
 
 /// `wanted` are resource names that must get a place in the model.
@@ -31,15 +33,21 @@ pub fn look_for_job(source: &dyn Source, wanted: &[&str]) -> Result<Snapshot> {
     of_one_resourcemanager(source, || take(source, wanted, Needs::Rivals))
 }
 
+/// Only the tree and the labels, to resolve or offer their names. It has no nodes and no applications.
+pub fn look_at_queues(source: &dyn Source) -> Result<Snapshot> {
+    take(source, &[], Needs::Queues)
+}
+
 /// Replies from before and after a failover do not add up, so the look is then taken again.
 fn of_one_resourcemanager(source: &dyn Source, take: impl Fn() -> Result<Snapshot>) -> Result<Snapshot> {
     let mut failed_over = false;
     loop {
         let (before, snapshot) = (source.origin(), take());
         if source.origin() == before {
-            let gap = failed_over.then_some(Gap::Failover);
-            return snapshot
-                .map(|snapshot| Snapshot { gaps: snapshot.gaps.into_iter().chain(gap).collect(), ..snapshot });
+            let mut snapshot = snapshot?;
+            snapshot.gaps.extend(failed_over.then_some(Gap::Failover));
+            snapshot.cluster.hides_nodes |= failed_over;
+            return Ok(snapshot);
         }
         failed_over = true;
         source.pause(REGISTERING);
@@ -50,16 +58,18 @@ fn take(source: &dyn Source, wanted: &[&str], needs: Needs) -> Result<Snapshot> 
     let info = release::read(source)?;
     let (scheduler, nodes, conf, apps, labels, metrics, overview, mut caller) = std::thread::scope(|scope| {
         // The slowest go first.
-        let nodes = scope.spawn(|| nodes::read(source));
+        let nodes =
+            scope.spawn(|| if needs == Needs::Queues { Ok(nodes::Reply::default()) } else { nodes::read(source) });
         let scheduler = scope.spawn(|| read::<scheduler::Reply>(source, Request::Scheduler));
         let conf = scope.spawn(|| settings::read_conf(source));
         let all_apps = (needs == Needs::AllApps).then(|| scope.spawn(|| apps::read_all(source)));
         let labels = scope.spawn(|| read::<Option<labels::Reply>>(source, Request::Labels));
         let overview = scope.spawn(|| settings::read_overview(source));
         let caller = scope.spawn(|| source.caller());
-        let metrics = read::<reservations::Metrics>(source, Request::Metrics);
+        let metrics = read::<metrics::Metrics>(source, Request::Metrics);
         let (apps, scheduler) = match all_apps {
             Some(apps) => (join(apps), join(scheduler)),
+            None if needs == Needs::Queues => (Ok(apps::Reply::default()), join(scheduler)),
             None if metrics.as_ref().is_ok_and(|metrics| metrics.apps() > FEW_APPS) => {
                 let scheduler = join(scheduler);
                 let asking = scheduler.as_ref().ok().and_then(scheduler::Reply::asking_leaves);
@@ -94,7 +104,7 @@ fn take(source: &dyn Source, wanted: &[&str], needs: Needs) -> Result<Snapshot> 
     }
     labels::fill(&mut cluster, labels.ok().map(Option::unwrap_or_default), &nodes);
     settings::fill(&mut cluster, &conf, overview.ok(), release);
-    settings::map_groups(&mut caller, &conf);
+    acl::map_groups(&mut caller, &conf);
     let file = files::fill(&mut cluster, &conf, release, source)?;
     let reason = apps.as_ref().err().map(|error| error.message.clone());
     apps::fill(&mut cluster, apps.ok());
@@ -102,6 +112,9 @@ fn take(source: &dyn Source, wanted: &[&str], needs: Needs) -> Result<Snapshot> 
     if let Some(error) = metrics.as_ref().err().filter(|_| !cluster.rules.shows_partitions) {
         gaps.push(Gap::Reservations { reason: error.message.clone() });
     }
+    let unlisted = metrics.as_ref().ok().and_then(|metrics| metrics.beyond(&nodes));
+    cluster.hides_nodes = unlisted.is_some();
+    gaps.extend(unlisted);
     reservations::fill(&mut cluster, metrics.ok());
     Ok(Snapshot {
         origin: source.origin(),

@@ -11,6 +11,7 @@ pub mod history;
 mod labels;
 pub mod logs;
 mod look;
+mod metrics;
 mod nodes;
 mod one_app;
 mod release;
@@ -26,9 +27,11 @@ use crate::error::{Error, Result};
 use crate::source::{Request, Source};
 
 pub use activities::trace;
-pub use look::{look, look_for_job};
+pub use look::{look, look_at_queues, look_for_job};
 pub use one_app::{absent_app, read_blacklists};
 pub use settings::read_conf;
+
+const WEB_PAGE: &str = "it is a web page, perhaps for signing in";
 
 pub fn join<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -54,16 +57,21 @@ fn read<T: DeserializeOwned>(source: &dyn Source, request: Request) -> Result<T>
 fn unreadable(source: &dyn Source, request: &Request, body: &[u8], cause: &serde_json::Error) -> Error {
     let why = match body.trim_ascii_start().first() {
         None => "it is empty".to_owned(),
-        Some(b'<') => "it is a web page, perhaps for signing in".to_owned(),
+        Some(b'<') => WEB_PAGE.to_owned(),
         _ if cause.is_eof() => "its JSON is cut off".to_owned(),
         _ if cause.to_string().starts_with("recursion limit") => "its JSON is nested too deeply".to_owned(),
         _ => cause.to_string(),
     };
-    Error { is_damaged: !cause.is_data(), ..malformed(source, request.clone(), why) }
+    Error { is_damaged: !cause.is_data() || why.starts_with(wire::TOO_LONG), ..malformed(source, request.clone(), why) }
 }
 
 fn malformed(source: &dyn Source, request: Request, cause: impl std::fmt::Display) -> Error {
-    let cause: String = cause.to_string().chars().take(200).collect();
+    // The parser quotes the text that it did not expect, and a gateway's may echo a credential.
+    let mut cause = cause.to_string();
+    if let Some((start, end)) = cause.find(" \"").zip(cause.rfind('"')) {
+        cause.replace_range(start..=end, "");
+    }
+    let cause: String = cause.chars().take(200).collect();
     Error::new(format!("{} is not what a ResourceManager sends: {cause}", source.describe(&request)))
         .help("try again; if it lasts, check for a proxy or login page in between")
 }

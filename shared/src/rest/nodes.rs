@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::model::{MEMORY, Node, ResourceTypes, VCORES};
 use crate::source::{Request, Source};
 
+#[derive(Default)]
 pub struct Reply(Vec<WireNode>);
 
 pub fn read(source: &dyn Source) -> Result<Reply> {

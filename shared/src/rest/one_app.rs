@@ -17,7 +17,7 @@ pub fn absent_app(source: &dyn Source, snapshot: &Snapshot, ids: &[AppId]) -> Ve
     }
     in_parallel(ids, |&id| match read::<Reply>(source, Request::App(id)) {
         Ok(reply) => unless_unlisted(reply.app.into_outcome()),
-        Err(error) if error.is_absent => Err(unknown(snapshot, id)),
+        Err(error) if error.is_absent => Err(unknown(source, snapshot.cluster_id, id)),
         Err(error) => Err(error),
     })
 }
@@ -33,25 +33,19 @@ fn unless_unlisted(outcome: Outcome) -> Result<Outcome> {
     Err(Error::new(message).help(format!("ask again, or as its owner with --user {}", outcome.user)))
 }
 
-fn unknown(snapshot: &Snapshot, id: AppId) -> Error {
-    let (origin, own) = (&snapshot.origin, snapshot.cluster_id);
-    let error = |reason: String| Error::new(format!("{id} is unknown to {origin}: {reason}"));
-    let history = "look for it on the history or timeline server";
-    if id.cluster != own {
-        let reason = format!(
-            "its timestamp is not this ResourceManager's ({own}), so it is from another cluster or from before a restart"
-        );
-        error(reason).help(format!("pass the other cluster with --rm, or {history}"))
-    } else if snapshot.cluster.apps.iter().any(|app| app.id > id) {
-        error(
-            "it has most likely ended and been dropped from memory (yarn.resourcemanager.max-completed-applications)"
-                .into(),
-        )
-        .help(history)
+/// `own` is the ResourceManager's timestamp.
+pub fn unknown(source: &dyn Source, own: u64, id: AppId) -> Error {
+    let reason = if id.cluster == own {
+        "it was never submitted, or has been dropped from memory (yarn.resourcemanager.max-completed-applications)"
+            .to_owned()
     } else {
-        error("it has not been submitted, or has ended and been dropped from memory".into())
-            .help(format!("check the number, or {history}"))
-    }
+        format!(
+            "its timestamp is not this ResourceManager's ({own}), so it is from another cluster or from before a restart"
+        )
+    };
+    Error::absent(format!("{id} is unknown to {}: {reason}", source.origin())).help(format!(
+        "check the ID and --rm; if its logs were aggregated, try: yarn logs -applicationId {id} | yarn-exit -"
+    ))
 }
 
 /// Fills in the blacklists of the applications at these positions. One that cannot be read stays empty.

@@ -1,35 +1,8 @@
 //! Reserved nodes, which no reply lists, worked out from the reserved totals.
 
-use serde::Deserialize;
-
+use super::metrics::Metrics;
 use super::wire;
 use crate::model::{Cluster, MEMORY, NO_LABEL, QueueId, Reservation, Resources};
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Metrics {
-    cluster_metrics: Totals,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Totals {
-    #[serde(rename = "reservedMB")]
-    reserved_mb: i64,
-    reserved_virtual_cores: i64,
-    containers_reserved: i64,
-    #[serde(default)]
-    apps_running: i64,
-    #[serde(default)]
-    apps_pending: i64,
-}
-
-impl Metrics {
-    /// The unfinished ones.
-    pub fn apps(&self) -> i64 {
-        self.cluster_metrics.apps_running.saturating_add(self.cluster_metrics.apps_pending)
-    }
-}
 
 pub fn fill(cluster: &mut Cluster, metrics: Option<Metrics>) {
     let shares = cluster
@@ -65,7 +38,7 @@ pub fn fill(cluster: &mut Cluster, metrics: Option<Metrics>) {
         reservations.retain(|reservation| reservation.partition != NO_LABEL);
         reservations.push(Reservation { partition: NO_LABEL.to_owned(), size, nodes: wire::count(nodes) });
     }
-    cluster.reservations = reservations;
+    reservations.into_iter().for_each(|reservation| cluster.reserve(reservation));
 }
 
 /// The sizes that are being asked for and that could be among `reserved`.

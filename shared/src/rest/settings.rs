@@ -5,9 +5,9 @@ use serde_json::Value;
 
 use super::release::Release;
 use super::wire::Amount;
-use super::{malformed, read, unreadable};
+use super::{WEB_PAGE, malformed, read, unreadable};
 use crate::error::{Error, Result};
-use crate::model::{Caller, Cluster, Estimate, MEMORY, ROOT, Resources, Scheduler, VCORES};
+use crate::model::{Cluster, Estimate, MEMORY, ROOT, Resources, Scheduler, VCORES};
 use crate::source::{Element, Properties, Request, Source};
 
 pub struct Conf {
@@ -56,7 +56,7 @@ pub fn read_conf(source: &dyn Source) -> Result<Properties> {
     if body.trim_ascii_start().starts_with(b"<") {
         // A gateway that does not pass it on may answer with a page of its own.
         if memchr::memmem::find(&body, b"<configuration").is_none() {
-            return Err(malformed(source, Request::Conf, "it is a web page, perhaps for signing in"));
+            return Err(malformed(source, Request::Conf, WEB_PAGE));
         }
         let root = Element::parse(&body, &name).map_err(|error| {
             Error::damaged(error.message).help("try again; if it lasts, check for a proxy in between")
@@ -66,7 +66,9 @@ pub fn read_conf(source: &dyn Source) -> Result<Properties> {
         let reply: Reply =
             serde_json::from_slice(&body).map_err(|cause| unreadable(source, &Request::Conf, &body, &cause))?;
         let needed = reply.properties.into_iter().filter(|entry| {
-            ["yarn.", "hadoop.user.", "mapreduce.jobhistory."].iter().any(|start| entry.key.starts_with(start))
+            ["yarn.", "hadoop.user.", "hadoop.security.group.", "mapreduce.jobhistory."]
+                .iter()
+                .any(|start| entry.key.starts_with(start))
         });
         conf = needed.filter_map(|entry| Some((entry.key, entry.value?))).collect();
     }
@@ -82,27 +84,17 @@ pub fn fill(cluster: &mut Cluster, conf: &Conf, overview: Option<Overview>, rele
         })
         .unzip();
     let told_by_fifo = Some(cluster.settings.minimum.likely).filter(|told| told[MEMORY] > 0);
-    let minimum =
-        allocation(cluster, conf, "minimum", Resources::new(1024, 1), Resources::NONE, minimum.or(told_by_fifo));
-    let maximum = allocation(
-        cluster,
-        conf,
-        "maximum",
-        Resources::new(8192, 4),
-        Resources::UNLIMITED,
-        maximum.or(cluster.queues[ROOT].max_allocation),
-    );
-    let increment = allocation(cluster, conf, "increment", Resources::new(1024, 1), Resources::NONE, None);
-
     let step = unseen_step(cluster);
+    let (stock_step, stock) = (Resources::new(1024, 1), Resources::UNLIMITED.with(MEMORY, 8192).with(VCORES, 4));
     let largest_node = cluster.pools.iter().fold(Resources::new(8192, 4), |most, pool| most.each_max(pool.total));
+    let unseen_maximum = Estimate { worst: stock, likely: largest_node, best: Resources::UNLIMITED };
+    let shown_maximum = maximum.or(cluster.queues[ROOT].max_allocation);
+    cluster.settings.minimum = allocation(cluster, conf, "minimum", stock_step, step, minimum.or(told_by_fifo));
+    cluster.settings.maximum = allocation(cluster, conf, "maximum", stock, unseen_maximum, shown_maximum);
+    cluster.settings.increment = allocation(cluster, conf, "increment", stock_step, step, None);
     cluster.settings.acls = super::acl::enforcement(cluster, conf);
     let settings = &mut cluster.settings;
-    settings.minimum = minimum.map_or(step, Estimate::exact);
-    settings.increment = increment.map_or(step, Estimate::exact);
-    let stock = Resources::UNLIMITED.with(MEMORY, 8192).with(VCORES, 4);
-    settings.maximum =
-        maximum.map_or(Estimate { worst: stock, likely: largest_node, best: Resources::UNLIMITED }, Estimate::exact);
+    settings.has_own_groups = super::acl::has_own_groups(conf);
 
     let is_on = |name| properties.flag(name) == Some(true);
     settings.labels_enabled = is_on("yarn.node-labels.enabled") || !cluster.labels.is_empty();
@@ -114,7 +106,7 @@ pub fn fill(cluster: &mut Cluster, conf: &Conf, overview: Option<Overview>, rele
     settings.am_label = am_label.filter(|_| settings.labels_enabled).map(str::to_owned);
     settings.ams_borrow =
         release.has_default_am_label() && is_on("yarn.resourcemanager.node-labels.am.allow-non-exclusive-allocation");
-    settings.acls_enabled = is_on("yarn.acl.enable");
+    settings.acls_enabled = properties.flag("yarn.acl.enable").unwrap_or(!conf.complete);
     settings.preemption = match cluster.scheduler {
         Scheduler::Fair => is_on("yarn.scheduler.fair.preemption"),
         // A leaf shows as preemptable only when the monitor is on.
@@ -123,17 +115,17 @@ pub fn fill(cluster: &mut Cluster, conf: &Conf, overview: Option<Overview>, rele
     };
 }
 
-/// The minimum, maximum or increment of a container. What the scheduler `shows` beats this host's file.
+/// The minimum, maximum or increment of a container. What the scheduler `shows` beats this host's file, and what
+/// that file leaves out stays `unseen`.
 fn allocation(
     cluster: &Cluster,
     conf: &Conf,
     which: &str,
     stock: Resources,
-    others: Resources,
+    unseen: Estimate<Resources>,
     shown: Option<Resources>,
-) -> Option<Resources> {
-    let mut amount = others.with(MEMORY, stock[MEMORY]).with(VCORES, stock[VCORES]);
-    let mut is_set = conf.complete;
+) -> Estimate<Resources> {
+    let mut amount = if conf.complete { Estimate::exact(stock) } else { unseen };
     for (kind, name) in cluster.types.names().iter().enumerate() {
         let (name, old_suffix) = match kind {
             MEMORY => ("memory-mb", Some("mb")),
@@ -147,13 +139,14 @@ fn allocation(
         let old = old_suffix
             .and_then(|suffix| conf.properties.parsed(&format!("yarn.scheduler.{which}-allocation-{suffix}")));
         if let Some(value) = typed.or(old) {
-            amount = amount.with(kind, value.max(0));
-            is_set |= kind == MEMORY;
+            for side in [&mut amount.worst, &mut amount.likely, &mut amount.best] {
+                *side = side.with(kind, value.max(0));
+            }
         }
     }
     // `resource-types.xml` may set the minimum too, and is not on `/conf`.
     let trusted = shown.filter(|_| !conf.complete || which == "minimum");
-    trusted.or(is_set.then_some(amount))
+    trusted.map_or(amount, Estimate::exact)
 }
 
 /// A number with an optional unit, which matters for memory alone.
@@ -177,16 +170,4 @@ fn unseen_step(cluster: &Cluster) -> Estimate<Resources> {
     let common = rounded.fold(0, |common, amount| gcd(common, amount[MEMORY].max(0)));
     let step = |at_most| Resources::new(gcd(common, at_most), 1);
     Estimate { worst: step(4096), likely: step(1024), best: step(1) }
-}
-
-/// The ResourceManager's static mapping beats this host's groups. Its form is `alice=a,b;bob=`.
-pub fn map_groups(caller: &mut Caller, conf: &Conf) {
-    let mappings = conf.properties.get("hadoop.user.group.static.mapping.overrides").unwrap_or_default().split(';');
-    if let Some((_, groups)) =
-        mappings.filter_map(|mapping| mapping.split_once('=')).find(|(user, _)| user.trim() == caller.user)
-    {
-        caller.groups =
-            Some(groups.split(',').map(str::trim).filter(|group| !group.is_empty()).map(str::to_owned).collect());
-        caller.groups_from_cluster = true;
-    }
 }

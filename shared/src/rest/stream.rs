@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::unreadable;
-use super::wire::Wrapped;
+use super::wire::{Wrapped, push_bounded};
 use crate::error::Result;
 use crate::source::{Request, Source};
 
@@ -52,9 +52,8 @@ impl Window<'_> {
         self.at = opening.len();
         let mut elements = Vec::new();
         loop {
-            match self.element()? {
-                Ok(element) => elements.push(element),
-                Err(cause) => return Ok(Err(cause)),
+            if let Err(cause) = self.element()?.and_then(|element| push_bounded(&mut elements, element)) {
+                return Ok(Err(cause));
             }
             while self.bytes[self.at..].trim_ascii_start().is_empty() && self.advance()? {}
             let Some(rest) = self.bytes[self.at..].trim_ascii_start().strip_prefix(b",") else { break };

@@ -10,6 +10,9 @@ use serde::{Deserialize, Deserializer};
 
 use crate::model::{MEMORY, ResourceTypes, Resources, VCORES};
 
+const MOST_ELEMENTS: usize = 500_000;
+pub const TOO_LONG: &str = "a list in it has more than";
+
 /// A list. Jersey writes one element without the brackets, and none as `null` or `""`.
 #[derive(Debug)]
 pub struct List<T>(pub Vec<T>);
@@ -48,12 +51,25 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Vec<T>, A::Error> {
-                std::iter::from_fn(|| seq.next_element().transpose()).collect()
+                let mut elements = Vec::new();
+                while let Some(element) = seq.next_element()? {
+                    push_bounded(&mut elements, element)?;
+                }
+                Ok(elements)
             }
         }
 
         deserializer.deserialize_any(Elements(PhantomData)).map(Self)
     }
+}
+
+/// An element of three bytes may take hundreds in memory, so the size of a reply alone is no bound.
+pub fn push_bounded<T, E: de::Error>(elements: &mut Vec<T>, element: T) -> Result<(), E> {
+    if elements.len() == MOST_ELEMENTS {
+        return Err(E::custom(format!("{TOO_LONG} {MOST_ELEMENTS} elements")));
+    }
+    elements.push(element);
+    Ok(())
 }
 
 /// A list inside an object whose only key names the elements, as in `{"node": [...]}`.

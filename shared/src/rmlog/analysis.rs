@@ -10,7 +10,7 @@ use super::selection::Selection;
 use super::summary::Summary;
 use super::text::Text;
 use super::timeline::Timeline;
-use super::wall::Wall;
+use super::wall::{MINUTE, Wall};
 use super::wording;
 use crate::model::Scheduler;
 
@@ -27,6 +27,8 @@ struct Pass {
     /// The last entry is outside the interval.
     is_outside: bool,
     has_own_line: bool,
+    /// The latest entry of the files before this one.
+    read_until: Option<Wall>,
     ledger: Ledger,
     watch: Watch,
     flood: Flood,
@@ -39,6 +41,8 @@ struct Pass {
 pub struct Outcome {
     /// The earliest and latest entry.
     pub span: Option<(Wall, Wall)>,
+    /// Some files tell of the same time, as those of two ResourceManagers or two copies of one do.
+    pub overlaps: bool,
     pub release: Option<Name>,
     pub scheduler: Option<Scheduler>,
     pub summary: Summary,
@@ -68,6 +72,7 @@ impl Analysis {
         self.splitter.finish(|line, length| self.pass.line(line, length));
         self.pass.entries = Entries::default();
         self.pass.silences.interrupt();
+        self.pass.read_until = self.pass.outcome.span.map(|(_, last)| last);
         std::mem::take(&mut self.pass.has_own_line)
     }
 
@@ -121,6 +126,7 @@ impl Pass {
     }
 
     fn entry(&mut self, header: &Header, line: &[u8], length: u64) {
+        self.outcome.overlaps |= self.is_retold(header.time);
         let (outcome, time) = (&mut self.outcome, header.time);
         outcome.span = Some(outcome.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
         outcome.scheduler = outcome.scheduler.or_else(|| scheduler_of(header.logger));
@@ -139,19 +145,25 @@ impl Pass {
         }
     }
 
+    fn is_retold(&self, time: Wall) -> bool {
+        self.read_until.is_some_and(|until| time + MINUTE < until)
+    }
+
     fn deliver(&mut self, all: bool) {
         while let Some(event) = self.ledger.next(all) {
-            if self.selection.picks(&event) {
-                self.outcome.summary.add(&event);
-                self.watch.add(&event);
+            let is_picked = self.selection.picks(&event);
+            // The ResourceManager's state is part of every story. That its peer stood by meanwhile ends no wait.
+            if event.kind == Kind::RmState || is_picked {
+                if event.kind != Kind::RmState || !self.is_retold(event.time) {
+                    self.watch.add(&event);
+                }
                 self.outcome.timeline.iter_mut().for_each(|timeline| timeline.add(&event));
+            }
+            if is_picked {
+                self.outcome.summary.add(&event);
                 if let Some(kept) = self.kept.as_mut().filter(|_| event.kind != Kind::StillReserved) {
                     kept.push(event);
                 }
-            } else if event.kind == Kind::RmState {
-                // It is part of every story.
-                self.watch.add(&event);
-                self.outcome.timeline.iter_mut().for_each(|timeline| timeline.add(&event));
             }
         }
     }

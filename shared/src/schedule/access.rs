@@ -32,7 +32,8 @@ pub fn access(cluster: &Cluster, leaf: QueueId, caller: &Caller) -> Access {
     let groups = || lists().flatten().flat_map(|acl| &acl.groups);
     let is_member = |group: &String| caller.groups.iter().flatten().any(|own| own == group);
     // A netgroup is none of the groups that a host lists for a user.
-    let is_undecided = |group: &String| caller.groups.is_none() || group.starts_with('@');
+    let groups_unknown = caller.groups.is_none() || (cluster.settings.has_own_groups && !caller.groups_from_cluster);
+    let is_undecided = |group: &String| groups_unknown || group.starts_with('@');
     match cluster.settings.acls {
         Enforcement::Off => Access::Open,
         Enforcement::External => Access::Unchecked,

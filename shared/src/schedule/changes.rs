@@ -37,6 +37,18 @@ pub fn unreserve(cluster: &mut Cluster, position: usize) {
     cluster.apps[position].reserved = Resources::NONE;
 }
 
+/// Asks `question` with the application's reservations given up, and then puts them back.
+pub fn while_unreserved<T>(cluster: &mut Cluster, position: usize, question: impl FnOnce(&Cluster) -> T) -> T {
+    let lineage = cluster.lineage(cluster.apps[position].queue);
+    let queues: Vec<_> = lineage.map(|id| (id, cluster.queues[id].clone())).collect();
+    let reserved = (cluster.reservations.clone(), cluster.apps[position].reserved);
+    unreserve(cluster, position);
+    let answer = question(cluster);
+    queues.into_iter().for_each(|(id, queue)| cluster.queues[id] = queue);
+    (cluster.reservations, cluster.apps[position].reserved) = reserved;
+    answer
+}
+
 /// Moves an application between the counts that its queue and user keep: one of (active, pending, held) goes up or down.
 fn recount(cluster: &mut Cluster, position: usize, by: i64) {
     let (app, is_capacity) = (&cluster.apps[position], cluster.scheduler == Scheduler::Capacity);

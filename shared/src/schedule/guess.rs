@@ -8,6 +8,8 @@ pub enum Unknown {
     /// Which queue the placement rules choose.
     Placement,
     Calculator,
+    /// How many nodes there are besides those listed.
+    Nodes,
     /// The minimum, maximum and step of a container's size.
     Allocation,
     /// Which node takes the AM.
@@ -35,7 +37,7 @@ pub enum Unknown {
 }
 
 impl Unknown {
-    /// Those that have a worse and a better side. The other two are tried value by value.
+    /// Those that have a worse and a better side. The others are tried value by value.
     pub const LEANING: [Self; 12] = [
         Self::Allocation,
         Self::AmNode,

@@ -230,6 +230,11 @@ impl Limit {
         }
     }
 
+    /// Whether further nodes might lift it. Only a refusal may hold whatever nodes there are.
+    pub fn rests_on_nodes(&self) -> bool {
+        !matches!(&self.basis, Basis::Refused(refusal) if !matches!(refusal, Refusal::OverMaximum { by_largest_node: true, .. }))
+    }
+
     pub fn is_same_as(&self, other: &Self) -> bool {
         (self.id, &self.queue, &self.partition) == (other.id, &other.queue, &other.partition)
     }

@@ -11,7 +11,6 @@ use super::placement::place;
 use super::predict::{Prediction, Predictor, Scene, Verdict, predict};
 use super::preemption::{Reclaim, reclaim};
 use super::running::running_apps_of;
-use super::view::View;
 use super::{changes, submission};
 use crate::model::{Cluster, Lean, MEMORY, Node, Pool, Resources, Scheduler, UNLIMITED};
 
@@ -93,8 +92,8 @@ pub fn fit(cluster: &Cluster, nodes: &[Node], job: &Job, elastic: bool) -> Fit {
         _ => Outlook::Never,
     };
 
-    let scene = Scene::new(cluster, None, &place(cluster, job).likely, job);
-    let (view, run) = (View::new(&scene.cluster, Guess::all(now.calculator, Lean::Likely)), &now.likely);
+    let scene = Scene::new(&predictor.views, None, &place(cluster, job).likely, job);
+    let (view, run) = (scene.views.under(Guess::all(now.calculator, Lean::Likely)), &now.likely);
     let leaf = scene.leaf.as_ref().ok().copied();
     // Vcores as asked: where the scheduler does not count them, the processes still use them.
     let asked = submission::worker_size(cluster, job).unwrap_or(run.worker).each_max(run.worker);

@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 use super::access::{Access, access};
 use super::guess::{Guess, Unknown};
 use super::job::Job;
+use super::memo::Views;
 use super::new_queue;
 use super::placement::{Destination, Placed, Route, place};
 use super::rivals::Rivals;
 use super::run::{Fate, Run};
-use super::view::View;
 use crate::model::{Calculator, Cluster, Lean, QueueId};
 
 /// A job that could land in more queues than this may get anything from nothing to all the free room.
@@ -54,26 +54,26 @@ pub struct Prediction {
 
 /// The cluster as the job would find it, under one calculator and in one queue.
 pub struct Scene<'a> {
-    pub cluster: Cow<'a, Cluster>,
+    pub views: Views<'a>,
     /// The same once the open requests are served, at worst and most likely, where that differs.
-    after_rivals: [Option<Cow<'a, Cluster>>; 2],
+    after_rivals: [Option<Views<'a>>; 2],
     pub leaf: Result<QueueId, super::Refusal>,
     job: &'a Job,
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(cluster: &'a Cluster, rivals: Option<&'a Rivals>, destination: &Destination, job: &'a Job) -> Self {
-        let enter = |cluster: &'a Cluster| match destination {
-            Destination::Queue(leaf) => (Cow::Borrowed(cluster), Ok(*leaf)),
-            Destination::Refused(refusal) => (Cow::Borrowed(cluster), Err(refusal.clone())),
+    pub fn new(views: &'a Views, rivals: Option<&'a Rivals>, destination: &Destination, job: &'a Job) -> Self {
+        let enter = |views: &'a Views| match destination {
+            Destination::Queue(leaf) => (views.share(), Ok(*leaf)),
+            Destination::Refused(refusal) => (views.share(), Err(refusal.clone())),
             Destination::New { under, path } => {
-                let (changed, leaf) = new_queue::create(cluster, *under, path);
-                (Cow::Owned(changed), Ok(leaf))
+                let (changed, leaf) = new_queue::create(views.cluster(), *under, path);
+                (Views::new(Cow::Owned(changed)), Ok(leaf))
             }
         };
-        let (cluster, leaf) = enter(cluster);
+        let (views, leaf) = enter(views);
         let after_rivals = [Lean::Worst, Lean::Likely].map(|lean| Some(enter(rivals?.served(lean)?).0));
-        Self { cluster, after_rivals, leaf, job }
+        Self { views, after_rivals, leaf, job }
     }
 
     fn run(&self, guess: Guess) -> Run {
@@ -81,7 +81,7 @@ impl<'a> Scene<'a> {
             (Lean::Worst, [served, _]) | (Lean::Likely, [_, served]) => served.as_ref(),
             (Lean::Best, _) => None,
         };
-        let view = View::new(served.unwrap_or(&self.cluster), guess);
+        let view = served.unwrap_or(&self.views).under(guess);
         match &self.leaf {
             Ok(leaf) => Run::play(&view, *leaf, self.job),
             Err(refusal) => Run::refused(&view, self.job, refusal.clone()),
@@ -117,27 +117,28 @@ pub fn predict(cluster: &Cluster, job: &Job) -> Prediction {
 /// Answers for many jobs on one cluster.
 pub struct Predictor<'a> {
     pub cluster: &'a Cluster,
+    pub views: Views<'a>,
     rivals: Rivals,
 }
 
 impl<'a> Predictor<'a> {
     pub fn new(cluster: &'a Cluster) -> Self {
-        Self { cluster, rivals: Rivals::new(cluster, |_| true) }
+        Self { cluster, views: Views::of(cluster), rivals: Rivals::new(cluster, |_| true) }
     }
 
     pub fn predict(&self, job: &Job) -> Prediction {
-        span(self.cluster, &self.rivals, job, place(self.cluster, job), false)
+        span(&self.views, &self.rivals, job, place(self.cluster, job), false)
     }
 
     /// Also finds out which hidden things widen the range, at many times the cost.
     pub fn predict_with_doubts(&self, job: &Job) -> Prediction {
-        span(self.cluster, &self.rivals, job, place(self.cluster, job), true)
+        span(&self.views, &self.rivals, job, place(self.cluster, job), true)
     }
 
     /// Whatever the placement rules say.
     pub fn predict_in(&self, leaf: QueueId, job: &Job) -> Prediction {
         span(
-            self.cluster,
+            &self.views,
             &self.rivals,
             job,
             Placed { likely: Destination::Queue(leaf), others: Vec::new(), route: Route::default() },
@@ -147,15 +148,16 @@ impl<'a> Predictor<'a> {
 
     /// The likely run alone, which is far cheaper than a range.
     pub fn glance(&self, leaf: QueueId, job: &Job) -> Run {
-        Scene::new(self.cluster, Some(&self.rivals), &Destination::Queue(leaf), job)
+        Scene::new(&self.views, Some(&self.rivals), &Destination::Queue(leaf), job)
             .run(Guess::all(self.cluster.calculator(), Lean::Likely))
     }
 }
 
-fn span(cluster: &Cluster, rivals: &Rivals, job: &Job, placed: Placed, with_doubts: bool) -> Prediction {
+fn span(views: &Views, rivals: &Rivals, job: &Job, placed: Placed, with_doubts: bool) -> Prediction {
+    let cluster = views.cluster();
     let calculator = cluster.calculator();
     let other_calculator = cluster.settings.calculator.is_none().then_some(Calculator::Dominant);
-    let scene = Scene::new(cluster, Some(rivals), &placed.likely, job);
+    let scene = Scene::new(views, Some(rivals), &placed.likely, job);
     let likely = scene.run(Guess::all(calculator, Lean::Likely));
     let point = Spread::of(&likely);
     let extremes = |scene: &Scene, calculator| Spread::over(scene, |lean| Guess::all(calculator, lean));
@@ -184,8 +186,11 @@ fn span(cluster: &Cluster, rivals: &Rivals, job: &Job, placed: Placed, with_doub
     if let Some(other) = other_calculator {
         widen(Unknown::Calculator, extremes(&scene, other));
     }
+    if cluster.hides_nodes && likely.checks.iter().all(|check| check.limit.rests_on_nodes()) {
+        widen(Unknown::Nodes, Spread { best: (Fate::Starts, job.count), ..point });
+    }
     if placed.others.len() > MOST_DESTINATIONS {
-        let view = View::new(cluster, Guess::all(calculator, Lean::Best));
+        let view = views.under(Guess::all(calculator, Lean::Best));
         let room =
             cluster.pools.iter().map(|pool| view.math.how_many(likely.worker, pool.free).saturating_mul(pool.nodes));
         widen(
@@ -194,7 +199,7 @@ fn span(cluster: &Cluster, rivals: &Rivals, job: &Job, placed: Placed, with_doub
         );
     }
     for destination in placed.others.iter().filter(|_| placed.others.len() <= MOST_DESTINATIONS) {
-        let elsewhere = Scene::new(cluster, Some(rivals), destination, job);
+        let elsewhere = Scene::new(views, Some(rivals), destination, job);
         for calculator in [calculator].into_iter().chain(other_calculator) {
             widen(Unknown::Placement, extremes(&elsewhere, calculator));
         }
@@ -203,10 +208,10 @@ fn span(cluster: &Cluster, rivals: &Rivals, job: &Job, placed: Placed, with_doub
     Prediction {
         verdict: verdict(spread, likely.fate, job.count),
         workers: Range { low: spread.worst.1, expected: likely.workers, high: spread.best.1 },
-        queue: scene.leaf.as_ref().ok().map(|&leaf| scene.cluster.queues[leaf].path.clone()),
+        queue: scene.leaf.as_ref().ok().map(|&leaf| scene.views.cluster().queues[leaf].path.clone()),
         creates_queue: matches!(placed.likely, Destination::New { .. }),
         route: placed.route,
-        access: scene.leaf.as_ref().ok().map(|&leaf| access(&scene.cluster, leaf, &job.owner)),
+        access: scene.leaf.as_ref().ok().map(|&leaf| access(scene.views.cluster(), leaf, &job.owner)),
         likely,
         worst,
         calculator,

@@ -1,29 +1,33 @@
 //! Requests that are open already, and that the scheduler is about to grant.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::changes;
 use super::guess::{Guess, Unknown};
 use super::math::Math;
-use super::nodes::Room;
+use super::memo::Views;
+use super::packing::Packing;
+use super::room::Room;
 use super::view::{CROWD, Claim, View};
 use crate::model::{Ask, Cluster, Lean, Pool, Reservation, Scheduler, Wait};
 
 /// The cluster as the job would find it under each lean. Most likely, open requests go first. At
 /// worst, so do those of unseen applications, and those that do not fit reserve more nodes.
 pub struct Rivals {
-    worst: Option<Cluster>,
-    likely: Option<Cluster>,
+    worst: Option<Views<'static>>,
+    likely: Option<Views<'static>>,
 }
 
 impl Rivals {
     /// `goes_first` picks the applications, by position, that are served before the one in question.
     pub fn new(cluster: &Cluster, goes_first: impl Fn(usize) -> bool) -> Self {
-        Self { worst: served(cluster, &goes_first, true), likely: served(cluster, &goes_first, false) }
+        let views = |at_worst| served(cluster, &goes_first, at_worst).map(|served| Views::new(Cow::Owned(served)));
+        Self { worst: views(true), likely: views(false) }
     }
 
     /// None when they would get nothing.
-    pub fn served(&self, lean: Lean) -> Option<&Cluster> {
+    pub fn served(&self, lean: Lean) -> Option<&Views<'static>> {
         match lean {
             Lean::Worst => self.worst.as_ref(),
             Lean::Likely => self.likely.as_ref(),
@@ -52,20 +56,16 @@ fn served(cluster: &Cluster, goes_first: &dyn Fn(usize) -> bool, at_worst: bool)
             let (math, claim) = (view.math, Claim::of(position, app, ask));
             // Most open requests are held by their queue, which is far quicker to see than the nodes.
             let is_held = || {
-                view.queue_limits(
-                    &Claim { wanted: 0, ..claim },
-                    &Room::among(&view, &ask.partition, ask.size, Some(&[])),
-                )
-                .iter()
-                .any(|limit| limit.allows == 0)
+                view.queue_limits(&Claim { wanted: 0, ..claim }, &Room::default()).iter().any(|limit| limit.allows == 0)
             };
             if without_room.contains(&(&ask.partition, ask.size)) || is_held() {
                 continue;
             }
-            let room = Room::new(&view, &ask.partition, ask.size);
-            let fitting = room.containers().min(ask.count);
+            let packing = Packing::new(&view, &ask.partition, ask.size);
+            let room = packing.room();
+            let fitting = room.containers.min(ask.count);
             let reserves = at_worst && cluster.scheduler == Scheduler::Capacity && fitting < ask.count;
-            let reservable = if reserves { room.reservable() } else { 0 };
+            let reservable = if reserves { packing.reservable() } else { 0 };
             if fitting + reservable == 0 {
                 without_room.insert((&ask.partition, ask.size));
             }
@@ -83,7 +83,7 @@ fn served(cluster: &Cluster, goes_first: &dyn Fn(usize) -> bool, at_worst: bool)
             changes::book(cluster, &claim, ask.size.times(allowed));
             spread(&mut cluster.pools, &math, &Ask { count: granted, ..ask.clone() });
             if allowed > granted {
-                cluster.reservations.push(Reservation {
+                cluster.reserve(Reservation {
                     partition: ask.partition.clone(),
                     size: ask.size,
                     nodes: allowed - granted,

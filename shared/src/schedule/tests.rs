@@ -122,6 +122,15 @@ proptest! {
     }
 
     #[test]
+    fn earlier_questions_do_not_change_an_answer(cluster in cluster(), jobs in prop::collection::vec(job(), 3)) {
+        let predictor = predict::Predictor::new(&cluster);
+        // Jobs that differ in one size alone are the ones that could be taken for each other.
+        for job in jobs.iter().flat_map(|one| [one.clone(), Job { am_memory_mb: one.am_memory_mb, ..jobs[0].clone() }]) {
+            prop_assert_eq!(format!("{:?}", predictor.predict(&job)), format!("{:?}", predict::predict(&cluster, &job)));
+        }
+    }
+
+    #[test]
     fn searches_agree_with_counting(threshold in 0..100_000_u64, from in 0..50_u64) {
         prop_assert_eq!(count_grants(1 << 30, |before| before < threshold), threshold);
         prop_assert_eq!(count_grants(from, |before| before < threshold), threshold.min(from + 1));

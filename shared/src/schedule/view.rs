@@ -1,11 +1,13 @@
 //! A cluster with everything hidden settled one way, and the questions that can be put to its limits.
 
-use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::guess::{Guess, Unknown};
 use super::limit::{Basis, Limit, LimitId};
 use super::math::{ENDLESS, Math};
-use super::nodes::Room;
+use super::memo::{Memo, RoomKey, Sizes};
+use super::packing::Packing;
+use super::room::Room;
 use super::{capacity, fair, running};
 use crate::model::{App, Ask, Cluster, Lean, NO_LABEL, Origin, Pool, QueueId, ROOT, Resources, Scheduler};
 
@@ -18,7 +20,8 @@ pub struct View<'a> {
     pub math: Math,
     /// Whether to leave out how requests hinder one another, which costs the most and changes the least.
     pub rough: bool,
-    totals: BTreeMap<String, Resources>,
+    sizes: Rc<Sizes>,
+    pub memo: Rc<Memo>,
     /// Of all partitions together.
     pub grand_total: Resources,
     /// Resource by resource. None without nodes.
@@ -60,30 +63,40 @@ impl<'a> Claim<'a> {
 
 impl<'a> View<'a> {
     pub fn new(cluster: &'a Cluster, guess: Guess) -> Self {
-        let (mut totals, mut largest_node) = (cluster.draining.clone(), None);
-        // Few kinds of node differ in size, however many differ in what is free.
-        for pools in cluster.pools.chunk_by(|one, next| one.total == next.total && one.partition == next.partition) {
-            *totals.entry(pools[0].partition.clone()).or_default() +=
-                pools[0].total.times(pools.iter().map(|pool| pool.nodes).sum());
-            largest_node = Some(pools[0].total.each_max(largest_node.unwrap_or(pools[0].total)));
-        }
+        Self::with(cluster, guess, Rc::new(Sizes::of(cluster)), Rc::default())
+    }
+
+    pub(super) fn with(cluster: &'a Cluster, guess: Guess, sizes: Rc<Sizes>, memo: Rc<Memo>) -> Self {
         let step = cluster.settings.minimum.pick(guess.lean(Unknown::Allocation));
         let math = Math { calculator: guess.calculator, step, types: cluster.types.count() };
-        Self { cluster, guess, math, grand_total: totals.values().copied().sum(), largest_node, totals, rough: false }
+        Self {
+            cluster,
+            guess,
+            math,
+            grand_total: sizes.all,
+            largest_node: sizes.largest_node,
+            sizes,
+            memo,
+            rough: false,
+        }
+    }
+
+    /// The same cluster under another guess.
+    pub fn under(&self, guess: Guess) -> Self {
+        Self::with(self.cluster, guess, self.sizes.clone(), self.memo.clone())
     }
 
     /// The same view of a cluster that differs only in what is booked.
     pub fn of<'b>(&self, cluster: &'b Cluster) -> View<'b> {
-        let Self { guess, math, grand_total, largest_node, rough, .. } = *self;
-        View { cluster, guess, math, grand_total, largest_node, rough, totals: self.totals.clone() }
+        View { rough: self.rough, ..View::with(cluster, self.guess, self.sizes.clone(), Rc::default()) }
     }
 
     pub fn roughly(self, rough: bool) -> Self {
-        Self { rough, ..self }
+        Self { rough, memo: Rc::default(), ..self }
     }
 
     pub fn total(&self, partition: &str) -> Resources {
-        self.totals.get(partition).copied().unwrap_or_default()
+        self.sizes.partitions.get(partition).copied().unwrap_or_default()
     }
 
     pub fn guarantee(&self, queue: QueueId, partition: &str) -> Resources {
@@ -122,15 +135,34 @@ impl<'a> View<'a> {
 
     /// Every limit on the claim's containers, with what it holds already placed on a node.
     pub fn container_limits(&self, claim: &Claim, only: Option<&[Pool]>) -> Vec<Limit> {
-        let mut room = Room::among(self, claim.partition, claim.size, only);
-        if !claim.held.is_none() {
-            room.place(claim.held);
-        }
+        let (room, of_nodes) = &*self.room(claim, only);
         // Without nodes every other limit is zero as well, and says nothing.
         let mut limits =
-            if self.total(claim.partition).is_none() { Vec::new() } else { self.queue_limits(claim, &room) };
-        limits.push(room.limit());
+            if self.total(claim.partition).is_none() { Vec::new() } else { self.queue_limits(claim, room) };
+        limits.push(of_nodes.clone());
         limits
+    }
+
+    /// What the nodes hold of the claim's containers, and that as a limit.
+    pub fn room(&self, claim: &Claim, only: Option<&[Pool]>) -> Rc<(Room, Limit)> {
+        let pack = || {
+            let mut packing = Packing::among(self, claim.partition, claim.size, only);
+            if !claim.held.is_none() {
+                packing.place(claim.held);
+            }
+            (packing.room(), packing.limit())
+        };
+        let key = RoomKey {
+            partition: claim.partition.to_owned(),
+            size: claim.size,
+            am: claim.held,
+            step: self.math.step,
+            reservations: self.cluster.reservations.clone(),
+            calculator: self.math.calculator,
+            reserved_nodes: self.guess.lean(Unknown::ReservedNodes),
+            am_node: self.guess.lean(Unknown::AmNode),
+        };
+        if only.is_some() { Rc::new(pack()) } else { self.memo.rooms.get_or(key, pack) }
     }
 
     /// What the user and the queues may still take. A maximum that is only the size of the
@@ -146,7 +178,7 @@ impl<'a> View<'a> {
         }
         let mut limits = match self.cluster.scheduler {
             Scheduler::Capacity => capacity::limits(self, claim, room),
-            Scheduler::Fair => fair::maximums(self, claim, room.containers()),
+            Scheduler::Fair => fair::maximums(self, claim, room.containers),
             Scheduler::Fifo => Vec::new(),
         };
         if queue.origin == (Origin::Planned { settings_known: false }) {

@@ -1,10 +1,10 @@
 //! Keeps a cluster's values for a minute, where only this user can read them. It may vanish at any time.
 
-use std::fs::DirBuilder;
+use std::fs::{DirBuilder, File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::os::unix::fs::DirBuilderExt;
-use std::path::PathBuf;
-use std::time::Duration;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use super::line::Line;
 use super::values::Candidate;
@@ -34,7 +34,7 @@ impl Cache {
         Some(Self(base.join(format!("yarn-tools/{:016x}.json", key.finish()))))
     }
 
-    fn is_fresh(path: &std::path::Path) -> bool {
+    fn is_fresh(path: &Path) -> bool {
         path.metadata()
             .and_then(|file| file.modified())
             .is_ok_and(|written| written.elapsed().is_ok_and(|age| age < FRESH))
@@ -44,10 +44,25 @@ impl Cache {
         serde_json::from_slice(&Self::is_fresh(&self.0).then(|| std::fs::read(&self.0))?.ok()?).ok()
     }
 
+    /// Held while the cluster is asked. None when another process was asking, once that has finished.
+    pub fn turn_to_ask(&self) -> std::io::Result<Option<File>> {
+        self.folder()?;
+        let turn = File::options().create(true).append(true).mode(0o600).open(self.0.with_extension("lock"))?;
+        turn.set_modified(SystemTime::now())?;
+        match turn.try_lock() {
+            Err(TryLockError::WouldBlock) => turn.lock_shared().map(|()| None),
+            _ => Ok(Some(turn)),
+        }
+    }
+
+    fn folder(&self) -> std::io::Result<&Path> {
+        let folder = self.0.parent().unwrap_or(&self.0);
+        DirBuilder::new().recursive(true).mode(0o700).create(folder).map(|()| folder)
+    }
+
     /// Also clears out what has expired.
     pub fn write(&self, candidates: &[Candidate]) -> std::io::Result<()> {
-        let folder = self.0.parent().unwrap_or(&self.0);
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        let folder = self.folder()?;
         let file = tempfile::NamedTempFile::new_in(folder)?;
         serde_json::to_writer(&file, candidates)?;
         file.persist(&self.0)?;

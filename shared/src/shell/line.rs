@@ -26,6 +26,8 @@ pub struct Line {
     pub wanted: Wanted,
     /// As much of the value as is typed.
     pub typed: String,
+    /// What stands before it in a list with commas.
+    pub listed: String,
     pub common: CommonFlags,
 }
 
@@ -72,7 +74,7 @@ impl Line {
                     continue;
                 }
             };
-            connection.extend(CONNECTION.contains(&&*long).then(|| word.clone()));
+            connection.extend(CONNECTION.contains(&&*long).then(|| expanded(word)));
         }
         let wanted = match (words[0].rsplit('/').next()?, open_flag.as_deref(), subcommand) {
             _ if typed.starts_with('-') => return None,
@@ -85,8 +87,16 @@ impl Line {
             ("yarn-attempts", None, _) | (_, Some("app"), _) | (_, None, Some("app")) => Wanted::RecentApps,
             _ => return None,
         };
-        Some(Self { wanted, typed, common: Connection::try_parse_from(connection).ok()?.common })
+        let start = typed.rfind(',').filter(|_| open_flag.as_deref() == Some("ignore")).map_or(0, |comma| comma + 1);
+        let (listed, typed) = (typed[..start].to_owned(), typed[start..].to_owned());
+        Some(Self { wanted, typed, listed, common: Connection::try_parse_from(connection).ok()?.common })
     }
+}
+
+/// The shell has not yet put in its home and its variables. Only the exported ones can be seen here.
+fn expanded(word: &str) -> String {
+    let variable = |name: &str| std::env::var(name).ok();
+    shellexpand::full_with_context_no_errors(word, || variable("HOME"), variable).into_owned()
 }
 
 fn command(program: &str) -> Option<Command> {

@@ -25,7 +25,7 @@ impl Candidate {
 }
 
 pub fn from_cluster(source: &dyn Source, wanted: Wanted) -> Result<Vec<Candidate>> {
-    let cluster = || rest::look(source, &[]).map(|snapshot| snapshot.cluster);
+    let cluster = || rest::look_at_queues(source).map(|snapshot| snapshot.cluster);
     let user = source.caller().user;
     let app = |id: String, name: &str, state: &str, owner: &str| {
         (owner == user, Candidate { value: id, about: format!("{name}, {state}, {owner}") })
@@ -36,16 +36,19 @@ pub fn from_cluster(source: &dyn Source, wanted: Wanted) -> Result<Vec<Candidate
             cluster()?.labels.into_iter().map(|label| Candidate { value: label.name, about: String::new() }).collect()
         }
         Wanted::WaitingApps => {
-            let short = cluster()?.apps.into_iter().filter(|app| app.is_short());
+            let short = rest::look(source, &[])?.cluster.apps.into_iter().filter(|app| app.is_short());
             latest(short.map(|one| {
                 app(one.id.to_string(), &one.name, if one.registered { "RUNNING" } else { "ACCEPTED" }, &one.user)
             }))
         }
         Wanted::FailedApps | Wanted::RecentApps => {
-            let picked = rest::history::runs(source, None, None)?
-                .into_iter()
-                .filter(|run| wanted == Wanted::RecentApps || run.has_failed());
-            latest(picked.map(|run| app(run.id.to_string(), &run.name, run.outcome(), &run.user)))
+            let picked = |user| -> Result<_> {
+                let runs = rest::history::runs(source, None, user)?.into_iter();
+                let runs = runs.filter(|run| wanted == Wanted::RecentApps || run.has_failed());
+                Ok(latest(runs.map(|run| app(run.id.to_string(), &run.name, run.outcome(), &run.user))))
+            };
+            // Everyone's applications are many megabytes.
+            picked(Some(&user)).and_then(|own| if own.is_empty() { picked(None) } else { Ok(own) })?
         }
         Wanted::CatalogueIds => Vec::new(),
     })

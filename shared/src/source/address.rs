@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 
 const HTTP_PORT: u16 = 8088;
 const HTTPS_PORT: u16 = 8090;
+const HOLDS_CREDENTIALS: &str = "it holds credentials, which do not belong on a command line";
 /// The first path segments of the ResourceManager's own pages. What comes before one is a gateway's prefix.
 const PAGES: [&str; 10] = ["ws", "cluster", "proxy", "ui2", "conf", "logs", "jmx", "stacks", "static", "scheduler-ui"];
 
@@ -42,8 +43,12 @@ impl Address {
         if items.is_empty() {
             return Err(Error::new(format!("{origin} is empty")).help(help));
         }
-        let parse =
-            |item| Self::parse(item).map_err(|why| Error::new(format!("{origin} is not an address: {why}")).help(help));
+        // A password with a comma, a slash or a hash in it would be quoted as a bad host or port.
+        let parse = |item| {
+            Self::parse(item)
+                .map_err(|why| if text.contains('@') { HOLDS_CREDENTIALS.to_owned() } else { why })
+                .map_err(|why| Error::new(format!("{origin} is not an address: {why}")).help(help))
+        };
         items.into_iter().map(parse).collect()
     }
 
@@ -53,7 +58,7 @@ impl Address {
         let rest = rest.split(['?', '#']).next().unwrap_or_default();
         let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
         if authority.contains('@') {
-            return Err("it holds credentials, which do not belong on a command line".into());
+            return Err(HOLDS_CREDENTIALS.into());
         }
         let (host, port) = split_port(authority).ok_or_else(|| format!("'{authority}' has no valid port"))?;
         if host.is_empty() || host.contains(['$', ',']) || format!("http://{host}/").parse::<Uri>().is_err() {

@@ -3,8 +3,9 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use super::decode;
 use super::properties::Properties;
-use super::xml::{Element, decode};
+use super::xml::Element;
 use super::{LocalFile, variable};
 use crate::error::{Error, Result};
 

@@ -2,14 +2,16 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::address::Address;
-use super::http::{Call, Client, Fault, Kind};
+use super::http::{Call, Client, Fault, Kind, redirect_loop};
 use super::{Request, router};
 use crate::error::{Error, Result};
 
 const ASK_AGAIN_AFTER: Duration = Duration::from_millis(300);
+/// How long a silent peer is waited for, once another has failed in a way that it would too.
+const GRACE: Duration = Duration::from_secs(2);
 const MOST_HOPS: usize = 3;
 
 /// An address that may be a ResourceManager's.
@@ -41,6 +43,12 @@ enum State {
     Failed(Fault),
 }
 
+impl State {
+    fn is_lasting_fault(&self) -> bool {
+        matches!(self, Self::Failed(Fault { kind: Kind::Lasting, .. }))
+    }
+}
+
 /// The first peer to say that it is active; the others are not waited for. With `waits`, the peers are asked until
 /// one does or the time is up.
 pub fn elect(client: &Client, peers: &[Peer], waits: bool) -> Result<Active> {
@@ -52,7 +60,7 @@ pub fn elect(client: &Client, peers: &[Peer], waits: bool) -> Result<Active> {
         std::thread::spawn(move || {
             while !decided.load(Ordering::Relaxed) {
                 let state = state_of(&client, &peer, &all, MOST_HOPS);
-                let is_final = matches!(state, State::Failed(Fault { kind: Kind::Lasting, .. }));
+                let is_final = state.is_lasting_fault();
                 if sender.send((position, state)).is_err() || is_final || client.time_left() < 2 * ASK_AGAIN_AFTER {
                     break;
                 }
@@ -62,8 +70,15 @@ pub fn elect(client: &Client, peers: &[Peer], waits: bool) -> Result<Active> {
     }
     drop(sender);
     let mut states: Vec<_> = peers.iter().map(|_| None).collect();
-    let mut elected = None;
-    for (position, state) in answers {
+    let (mut elected, mut gives_up_at) = (None, None::<Instant>);
+    let next = |until: Option<Instant>| match until {
+        Some(until) => answers.recv_timeout(until.saturating_duration_since(Instant::now())).ok(),
+        None => answers.recv().ok(),
+    };
+    while let Some((position, state)) = next(gives_up_at) {
+        if !waits && state.is_lasting_fault() {
+            gives_up_at.get_or_insert(Instant::now() + GRACE);
+        }
         match state {
             State::Active(active) => elected = Some(active),
             State::Stranger(only) if peers.len() == 1 => elected = Some(only),
@@ -74,7 +89,8 @@ pub fn elect(client: &Client, peers: &[Peer], waits: bool) -> Result<Active> {
         }
     }
     decided.store(true, Ordering::Relaxed);
-    elected.map_or_else(|| follow_standby(client, peers, states.into_iter().flatten().collect()), Ok)
+    let heard = peers.iter().zip(states).filter_map(|(peer, state)| Some((peer, state?)));
+    elected.map_or_else(|| follow_standby(client, peers, heard.collect()), Ok)
 }
 
 /// Whether `peer` says now that it is active.
@@ -83,10 +99,9 @@ pub fn is_active(client: &Client, peer: &Peer) -> bool {
 }
 
 /// A standby knows the active one even where the user named only standbys.
-fn follow_standby(client: &Client, peers: &[Peer], states: Vec<State>) -> Result<Active> {
-    let standby = peers.iter().zip(&states).find(|(_, state)| matches!(state, State::Standby(_)));
+fn follow_standby(client: &Client, peers: &[Peer], heard: Vec<(&Peer, State)>) -> Result<Active> {
     // With its peers named and none active, it would take up to 20 s to say the same.
-    let asked = standby.filter(|_| states.iter().all(|state| matches!(state, State::Standby(_))));
+    let asked = heard.first().filter(|_| heard.iter().all(|(_, state)| matches!(state, State::Standby(_))));
     let mut outcomes = Vec::new();
     if let Some((standby, _)) = asked {
         let call = standby.call(&Request::Metrics);
@@ -98,8 +113,18 @@ fn follow_standby(client: &Client, peers: &[Peer], states: Vec<State>) -> Result
             }
         }
     }
-    outcomes.extend(peers.iter().map(|peer| peer.address.clone()).zip(states));
+    for (peer, state) in heard {
+        match state {
+            // A reply that cannot be read may be the active one's. Reading it as such gives the cause.
+            State::Stranger(found) if found.info.as_ref().is_ok_and(|body| !is_json(body)) => return Ok(found),
+            other => outcomes.push((peer.address.clone(), other)),
+        }
+    }
     Err(none_active(outcomes))
+}
+
+fn is_json(body: &[u8]) -> bool {
+    serde_json::from_slice::<serde::de::IgnoredAny>(body).is_ok()
 }
 
 fn none_active(outcomes: Vec<(Address, State)>) -> Error {
@@ -134,9 +159,7 @@ fn state_of(client: &Client, peer: &Peer, known: &[Peer], hops: usize) -> State 
     };
     let status = fault.error.refused.as_ref().map(|refused| refused.status);
     match (moved_to(&call, &fault.error), status) {
-        (Some(_), _) if hops == 0 => State::Failed(
-            Error::new(format!("{} redirects in a loop", call.url())).help("check the address, and any gateway").into(),
-        ),
+        (Some(_), _) if hops == 0 => State::Failed(redirect_loop(&call)),
         (Some(address), _) => {
             let same_host =
                 address.host.eq_ignore_ascii_case(&peer.address.host) && address.https && !peer.address.https;
@@ -169,7 +192,7 @@ fn state_in(client: &Client, peer: &Peer, body: Vec<u8>) -> State {
 
 /// Where a redirect says that the same thing is to be had. Old standbys drop the query, so only the place is taken.
 pub fn moved_to(call: &Call, error: &Error) -> Option<Address> {
-    let location = error.refused.as_ref()?.location.as_deref()?.split('?').next()?;
+    let location = error.refused.as_ref()?.location.as_deref()?;
     let path = call.route.path.split('?').next()?;
     let address = Address::parse(location.strip_suffix(path).filter(|place| place.contains("://"))?).ok()?;
     (address.https || !call.address.https).then_some(address)

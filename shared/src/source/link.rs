@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use super::address::Address;
 use super::ha::{self, Peer};
-use super::http::{Call, Client, Fault, Kind, Reply};
+use super::http::{Call, Client, Fault, Kind, Reply, Watch};
 use super::{Daemon, Route, Span, locked};
 use crate::error::{Error, Result};
 
 const MOST_FAILOVERS: usize = 3;
 /// How long a reply may take before the other ResourceManagers are asked whether they have taken over.
 const SUSPECT_AFTER: Duration = Duration::from_secs(2);
+const PROMPT_ANSWER: Duration = Duration::from_millis(100);
 
 pub type Reader<'a, T> = &'a mut dyn FnMut(&mut Reply) -> io::Result<T>;
 
@@ -32,7 +33,8 @@ impl Link {
         let named = |address: &Address| Peer { address: address.clone(), trusted: true };
         let mut peers: Vec<_> = given.iter().map(named).collect();
         let active = ha::elect(&client, &peers, false)?;
-        peers.retain(|peer| peer.address.origin() != active.peer.address.origin());
+        client.auth().reached(&active.peer.address);
+        peers.retain(|peer| peer.address.to_string() != active.peer.address.to_string());
         peers.push(active.peer.clone());
         for other in others {
             if !peers.iter().any(|peer| peer.address.resembles(other)) {
@@ -68,7 +70,8 @@ impl Link {
         if route.daemon == Daemon::ResourceManager {
             return self.fetch_from_active(route, span, read);
         }
-        let call = Call { span, ..Call::new(&self.address_of(&route.daemon)?, route) };
+        // What a stranger names is a stranger too.
+        let call = Call { span, trusted: self.active().trusted, ..Call::new(&self.address_of(&route.daemon)?, route) };
         Ok(self.client.retrying(&call, || self.client.read(&call, self.client.open(&call)?, read))?)
     }
 
@@ -85,7 +88,9 @@ impl Link {
             let moved = ha::moved_to(&call, &fault.error);
             // A standby has not acted on the request. One that went away may have.
             let stands_by = moved.is_some() || ha::is_lone_standby(&fault.error);
-            let is_gone = fault.kind != Kind::Lasting && fault.error.refused.is_none() && self.peers.len() > 1;
+            // A proxy speaks for one that is gone with 502, 503 or 504.
+            let is_unheard = fault.error.refused.as_ref().is_none_or(|refused| refused.status > 501);
+            let is_gone = fault.kind != Kind::Lasting && is_unheard && self.peers.len() > 1;
             let fails_over = stands_by || (is_gone && !call.changes_state());
             if !fails_over || failovers == MOST_FAILOVERS || self.client.time_left().is_zero() {
                 return Err(fault.error);
@@ -123,19 +128,32 @@ impl Link {
         if self.peers.len() == 1 || call.changes_state() {
             return self.client.open(call);
         }
-        let (sender, outcomes) = mpsc::channel();
-        let (client, own_call, own_sender) = (self.client.clone(), call.clone(), sender.clone());
-        std::thread::spawn(move || own_sender.send(client.open(&own_call)).is_ok());
+        let (sender, outcome) = mpsc::channel();
+        let (client, own_call) = (self.client.clone(), call.clone());
+        std::thread::spawn(move || sender.send(client.open(&own_call)).is_ok());
+        let mut watch = self.watch_for_successor(call);
         loop {
-            if let Ok(outcome) = outcomes.recv_timeout(SUSPECT_AFTER) {
-                return outcome;
-            }
-            for peer in self.peers.iter().filter(|peer| peer.address != call.address).cloned() {
-                let (client, sender) = (self.client.clone(), sender.clone());
-                let error = Error::new(format!("{} does not answer, and {} is active", call.address, peer.address));
-                let fault = Fault { kind: Kind::Silent, error: error.help("try again") };
-                std::thread::spawn(move || ha::is_active(&client, &peer) && sender.send(Err(fault)).is_ok());
+            match outcome.recv_timeout(watch.after) {
+                Ok(outcome) => return outcome.map(|reply| reply.watched(watch)),
+                Err(_) if (watch.gives_up)() => break,
+                Err(_) => {}
             }
         }
+        let error = Error::new(format!("{} does not answer, and another ResourceManager is active", call.address));
+        Err(Fault { kind: Kind::Silent, error: error.help("try again") })
+    }
+
+    fn watch_for_successor(&self, call: &Call) -> Watch {
+        let others: Vec<_> = self.peers.iter().filter(|peer| peer.address != call.address).cloned().collect();
+        let (client, (sender, successors)) = (self.client.clone(), mpsc::channel());
+        let has_successor = move || {
+            for peer in &others {
+                let (client, sender, peer) = (client.clone(), sender.clone(), peer.clone());
+                std::thread::spawn(move || ha::is_active(&client, &peer) && sender.send(()).is_ok());
+            }
+            // One that answers later is heard the next time.
+            successors.recv_timeout(PROMPT_ANSWER).is_ok()
+        };
+        Watch { after: SUSPECT_AFTER, gives_up: Box::new(has_successor) }
     }
 }

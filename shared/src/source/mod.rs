@@ -55,6 +55,9 @@ pub trait Source: Sync {
     fn lacking(&self) -> Vec<String> {
         Vec::new()
     }
+    fn is_anonymized(&self) -> bool {
+        false
+    }
     fn caller(&self) -> Caller;
     /// Whom Kerberos or a gateway recognised, whatever `--user` says. None under simple authentication.
     fn identity(&self) -> Option<String> {
@@ -134,11 +137,17 @@ pub struct Options {
     pub kerberos_host: Option<String>,
 }
 
+impl Options {
+    pub fn is_recording(&self) -> bool {
+        self.demo || self.from.is_some()
+    }
+}
+
 /// Takes one line about each request.
 pub type Tracer = Arc<dyn Fn(&str) + Send + Sync>;
 
 pub fn open(options: &Options, tracer: Tracer) -> Result<Box<dyn Source>> {
-    if options.demo || options.from.is_some() {
+    if options.is_recording() {
         return bundle::open(options);
     }
     Ok(Box::new(live::Live::connect(options, tracer)?))
@@ -147,6 +156,11 @@ pub fn open(options: &Options, tracer: Tracer) -> Result<Box<dyn Source>> {
 /// What these locks guard stays sound when a holder panics.
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Text in UTF-8, or in whatever a byte order mark says.
+fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// A variable that is set to nothing counts as unset, as in Hadoop's scripts.

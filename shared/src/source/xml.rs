@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::decode;
 use crate::error::{Error, Result};
 
 const XINCLUDE: &str = "http://www.w3.org/2001/XInclude";
@@ -51,11 +52,6 @@ fn is_acl(node: roxmltree::Node) -> bool {
     // A property has few fields.
     node.tag_name().name().starts_with("acl")
         || (node.has_tag_name("value") && siblings.by_ref().take(16).any(names_acl))
-}
-
-/// Text in UTF-8, or in whatever a byte order mark says.
-pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
 }
 
 #[derive(Default)]

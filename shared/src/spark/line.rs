@@ -3,7 +3,8 @@
 use crate::error::{Error, Result};
 
 /// Options that stand for a property, and win over it.
-pub const SHORTHANDS: [(&str, &str); 11] = [
+pub const SHORTHANDS: [(&str, &str); 12] = [
+    ("--driver-java-options", "spark.driver.extraJavaOptions"),
     ("--master", "spark.master"),
     ("--deploy-mode", "spark.submit.deployMode"),
     ("--name", "spark.app.name"),
@@ -16,13 +17,12 @@ pub const SHORTHANDS: [(&str, &str); 11] = [
     ("--principal", "spark.kerberos.principal"),
     ("--keytab", "spark.kerberos.keytab"),
 ];
-const OTHERS_WITH_VALUE: [&str; 17] = [
+const OTHERS_WITH_VALUE: [&str; 16] = [
     "--archives",
     "--class",
     "--conf",
     "--driver-class-path",
     "--driver-default-class-path",
-    "--driver-java-options",
     "--driver-library-path",
     "--exclude-packages",
     "--files",

@@ -1,7 +1,7 @@
 //! How a heap becomes a container.
 
-use super::settings::Settings;
-use crate::error::Result;
+use super::settings::{Setting, Settings};
+use crate::error::{Error, Result};
 
 const MIB: i64 = 1 << 20;
 const DEFAULT_FACTOR: f64 = 0.1;
@@ -18,6 +18,8 @@ pub struct Memory {
     pub heap: i64,
     /// None for Spark's default.
     pub heap_origin: Option<String>,
+    /// What `-Xms` asks for, or 0.
+    initial_heap: i64,
     /// An overhead that was set outright, and by what.
     pub fixed_overhead: Option<(i64, String)>,
     pub factor: f64,
@@ -74,8 +76,26 @@ impl Memory {
         if let (0, Some(setting)) = (heap, settings.get(&heap_key)) {
             return Err(setting.refused("a JVM needs some memory; try 1g"));
         }
+        let mut initial_heap = 0;
+        let options = ["default", "extra"].map(|kind| settings.get(&format!("{prefix}.{kind}JavaOptions")));
+        let last_asked = |options: &'_ Setting| {
+            options.value.split_whitespace().rev().find_map(|word| bytes(word.strip_prefix("-Xms")?, 1))
+        };
+        if let Some((options, asked)) =
+            options.into_iter().flatten().rev().find_map(|one| Some((one, last_asked(one)?)))
+        {
+            initial_heap = asked / MIB;
+            if initial_heap > heap {
+                return Err(Error::new(format!(
+                    "-Xms in {} is above the heap of {heap} MiB, so the JVM would not start",
+                    options.origin
+                ))
+                .help(format!("lower it, or raise {heap_key}")));
+            }
+        }
         Ok(Self {
             heap,
+            initial_heap,
             heap_origin: origin(&heap_key),
             fixed_overhead: mebibytes(settings, &overhead_key, MIB)?.zip(origin(&overhead_key)),
             factor: DEFAULT_FACTOR,
@@ -104,7 +124,17 @@ impl Memory {
 
     /// The largest round heap that keeps the container within `mb`.
     pub(super) fn heap_within(&self, mb: i64) -> Option<i64> {
-        (SMALLEST_HEAP..self.heap).step_by(HEAP_STEP).take_while(|&heap| self.total_at(heap) <= mb).last()
+        (SMALLEST_HEAP..self.heap)
+            .step_by(HEAP_STEP)
+            .take_while(|&heap| self.total_at(heap) <= mb)
+            .last()
+            .filter(|&heap| heap >= self.initial_heap)
+    }
+
+    /// The same for an overhead that was set outright.
+    pub(super) fn overhead_within(&self, mb: i64) -> Option<i64> {
+        let left = (mb - (self.total() - self.fixed_overhead.as_ref()?.0)) / HEAP_STEP as i64 * HEAP_STEP as i64;
+        (left >= self.least_overhead).then_some(left)
     }
 }
 
@@ -142,7 +172,7 @@ mod tests {
         #[test]
         fn a_smaller_heap_is_the_largest_that_fits(heap in 512..70_000_i64, factor in 0.01..2.0, part in 0.1..1.0) {
             let memory = Memory {
-                heap, factor, heap_origin: None, fixed_overhead: None, least_overhead: 384, off_heap: 100, pyspark: 50,
+                heap, factor, initial_heap: 0, heap_origin: None, fixed_overhead: None, least_overhead: 384, off_heap: 100, pyspark: 50,
             };
             let mb = (memory.total() as f64 * part) as i64;
             let found = memory.heap_within(mb);

@@ -7,7 +7,9 @@ mod flags;
 mod line;
 mod memory;
 mod properties;
+mod refusals;
 mod request;
+mod script;
 mod settings;
 
 pub use flags::flags_for;

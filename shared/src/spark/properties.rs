@@ -1,4 +1,4 @@
-//! The syntax of Spark's two files: Java properties, and the plain assignments of a shell script.
+//! The syntax of Java properties.
 
 const BLANKS: [char; 3] = [' ', '\t', '\x0c'];
 
@@ -48,25 +48,6 @@ fn unescaped(text: &str) -> String {
     plain
 }
 
-#[derive(Debug, PartialEq)]
-pub enum Assignment {
-    Plain(String),
-    /// Only running the script would tell.
-    Computed,
-}
-
-/// What the script last gives the variable. An indented line is taken to be under a condition.
-pub fn assignment(script: &str, name: &str) -> Option<Assignment> {
-    let start = format!("{name}=");
-    let sets = |line: &&str| line.split([' ', '\t', ';']).any(|word| word.starts_with(&start));
-    let code = script.lines().map(|line| line.split('#').next().unwrap_or_default().trim_end());
-    let line = code.rev().find(sets)?;
-    let value = line.strip_prefix("export ").unwrap_or(line).strip_prefix(&start);
-    let is_plain = |value: &&str| value.chars().all(|c| c.is_ascii_alphanumeric() || "._-/:[]*".contains(c));
-    let plain = value.map(|value| value.trim_matches(['"', '\''])).filter(is_plain);
-    Some(plain.map_or(Assignment::Computed, |value| Assignment::Plain(value.to_owned())))
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -79,16 +60,6 @@ mod tests {
         let wanted =
             [("a", "1"), ("b", "2"), ("c d", "=3"), ("e", "45"), ("f", ""), ("g", "A\\"), ("h", "1 # no comment")];
         assert_eq!(properties(text), wanted.map(|(key, value)| (key.to_owned(), value.to_owned())));
-    }
-
-    #[test]
-    fn only_a_plain_assignment_is_believed() {
-        let of = |script| assignment(script, "MASTER");
-        assert_eq!(of("MASTER=local\nexport MASTER=\"yarn\" # ours\n"), Some(Assignment::Plain("yarn".into())));
-        assert_eq!(of("# MASTER=yarn\nSPARK_MASTER=x\n"), None);
-        for script in ["MASTER=${MASTER:-yarn}", "if x; then\n  MASTER=yarn\nfi", "x && MASTER=yarn"] {
-            assert_eq!(of(script), Some(Assignment::Computed), "{script}");
-        }
     }
 
     proptest! {

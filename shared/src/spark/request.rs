@@ -1,7 +1,11 @@
 //! What Spark would ask of YARN at the start.
 
+use std::path::Path;
+
 use super::line::{Line, base_name};
 use super::memory::Memory;
+use super::refusals;
+use super::script::reads_others;
 use super::settings::{Installation, Settings};
 use crate::error::{Error, Result};
 use crate::model::Caller;
@@ -34,10 +38,23 @@ pub struct Container {
 pub enum Doubt {
     NoMaster,
     NoInstallation,
-    Strays { options: Vec<String>, file: String },
+    Strays {
+        options: Vec<String>,
+        file: String,
+    },
     Computed(&'static str),
-    Recent { property: String, since: (u32, u32) },
+    Recent {
+        property: String,
+        since: (u32, u32),
+    },
+    /// `spark-env.sh` reads other files in.
+    Sourced,
     OwnResourceManager,
+    /// Another directory of Hadoop's settings than the one that we read.
+    OwnConf(String),
+    /// The user whom a keytab stands for, if the cluster uses Kerberos.
+    Principal(String),
+    Excluded(Vec<String>),
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +73,7 @@ pub struct Request {
     name: String,
     /// Whose job it is, where the line says so.
     pub user: Option<String>,
+    pub excluded_hosts: Vec<String>,
     pub files: Vec<String>,
     pub doubts: Vec<Doubt>,
 }
@@ -64,6 +82,7 @@ impl Request {
     pub fn read(line: &Line, host: &Installation) -> Result<Self> {
         let settings = Settings::gather(line, host);
         let mode = mode(&settings, host)?;
+        refusals::check(&settings, line, host, mode)?;
         let is_dynamic = settings.is_on("spark.dynamicAllocation.enabled")?;
         let mut floors = Vec::new();
         for key in FLOORS.into_iter().filter(|&key| is_dynamic || key == INSTANCES) {
@@ -79,6 +98,13 @@ impl Request {
         };
         let fallback_name = line.option("--class").unwrap_or(base_name(&line.file));
         let files = [&host.properties_file, &host.defaults, &host.env_script];
+        let excluded = settings.text("spark.yarn.exclude.nodes")?.unwrap_or_default();
+        let excluded_hosts: Vec<_> =
+            excluded.split(',').map(str::trim).filter(|host| !host.is_empty()).map(str::to_owned).collect();
+        let (user, is_principal) = user(&settings, line, host).unzip();
+        let mut doubts = doubts(&settings, line, host);
+        doubts.extend(user.clone().filter(|_| is_principal == Some(true)).map(Doubt::Principal));
+        doubts.extend((!excluded_hosts.is_empty()).then(|| Doubt::Excluded(excluded_hosts.clone())));
         Ok(Self {
             mode,
             executor: executor(&settings, line)?,
@@ -89,9 +115,10 @@ impl Request {
             floors,
             queue: settings.text("spark.yarn.queue")?.filter(|queue| !queue.is_empty()),
             name: settings.get("spark.app.name").map_or(fallback_name, |name| &name.value).to_owned(),
-            user: user(&settings, line),
+            user,
+            excluded_hosts,
             files: files.into_iter().flatten().map(|file| file.path.clone()).collect(),
-            doubts: doubts(&settings, line, host),
+            doubts,
         })
     }
 
@@ -127,7 +154,11 @@ fn mode(settings: &Settings, host: &Installation) -> Result<Mode> {
     };
     // Spark 2 still takes yarn-client and yarn-cluster.
     match master.value.strip_prefix("yarn-").and_then(named) {
-        Some(implied) if host.release.is_none_or(|release| release < (3, 0)) => Ok(mode.unwrap_or(implied)),
+        Some(implied)
+            if host.release.is_none_or(|release| release < (3, 0)) && mode.is_none_or(|mode| mode == implied) =>
+        {
+            Ok(implied)
+        }
         Some(_) => Err(master.refused("write --master yarn, and give the mode with --deploy-mode")),
         None => Err(Error::new(format!("the job would not run on YARN: {} is '{}'", master.origin, master.value))
             .help("give spark-submit --master yarn")),
@@ -141,7 +172,7 @@ fn executor(settings: &Settings, line: &Line) -> Result<Container> {
         return Err(task.refused(format!("a task must fit an executor; add --executor-cores {for_a_task}")));
     }
     Ok(Container {
-        memory: Memory::of_executor(settings, line.file.ends_with(".py"))?,
+        memory: Memory::of_executor(settings, line.file.ends_with(".py") || settings.is_on("spark.yarn.isPython")?)?,
         cores,
         resources: resources(settings, "executor", "executor")?,
         label: settings.text("spark.yarn.executor.nodeLabelExpression")?,
@@ -165,6 +196,7 @@ fn am(settings: &Settings, mode: Mode) -> Result<Option<Container>> {
 /// Spark translates its GPUs and FPGAs. Anything else is asked for under YARN's own name.
 fn resources(settings: &Settings, role: &str, yarn_role: &str) -> Result<Vec<(String, i64)>> {
     let prefix = format!("spark.yarn.{yarn_role}.resource.");
+    refusals::check_resources(settings, &prefix, role)?;
     let names = settings.below(&prefix).filter_map(|rest| rest.strip_suffix(".amount"));
     let mut keys: Vec<_> = names.map(|name| (name.to_owned(), format!("{prefix}{name}.amount"))).collect();
     for (kind, title) in [("gpu", "Gpu"), ("fpga", "Fpga")] {
@@ -186,10 +218,14 @@ fn resources(settings: &Settings, role: &str, yarn_role: &str) -> Result<Vec<(St
     Ok(all)
 }
 
-fn user(settings: &Settings, line: &Line) -> Option<String> {
+/// And whether the name is a principal's.
+fn user(settings: &Settings, line: &Line, host: &Installation) -> Option<(String, bool)> {
     let principal = settings.get("spark.kerberos.keytab").and(settings.get("spark.kerberos.principal"));
     let short_name = principal.and_then(|principal| principal.value.split(['/', '@']).next());
-    line.option("--proxy-user").or(short_name).filter(|name| !name.is_empty()).map(str::to_owned)
+    let proxied = line.option("--proxy-user").map(str::to_owned).or_else(|| host.variable("HADOOP_PROXY_USER"));
+    let by_keytab = short_name.map(|name| (name.to_owned(), true));
+    let named = proxied.map(|name| (name, false)).or(by_keytab);
+    named.or_else(|| Some((host.scripted("HADOOP_USER_NAME")?, false))).filter(|(name, _)| !name.is_empty())
 }
 
 fn doubts(settings: &Settings, line: &Line, host: &Installation) -> Vec<Doubt> {
@@ -199,9 +235,16 @@ fn doubts(settings: &Settings, line: &Line, host: &Installation) -> Vec<Doubt> {
         (!host.is_found && line.reads_defaults(), Doubt::NoInstallation),
         (!line.strays.is_empty(), Doubt::Strays { options: line.strays.clone(), file: line.file.clone() }),
         (settings.below("spark.hadoop.yarn.resourcemanager.").any(is_address), Doubt::OwnResourceManager),
+        (host.env_script.as_ref().is_some_and(|script| reads_others(&script.text)), Doubt::Sourced),
     ];
+    // Spark puts HADOOP_CONF_DIR first, and the `yarn` command YARN_CONF_DIR.
+    let ours = ["YARN_CONF_DIR", "HADOOP_CONF_DIR"].into_iter().find_map(|name| host.environment.get(name));
+    let is_ours = |dir: &String| Path::new(dir) == Path::new(ours.map_or("/etc/hadoop/conf", String::as_str));
+    let own_conf =
+        host.variable("HADOOP_CONF_DIR").or_else(|| host.variable("YARN_CONF_DIR")).filter(|dir| !is_ours(dir));
     let newest = settings.recent.iter().max_by_key(|(_, since)| *since).cloned();
     (simple.into_iter().filter_map(|(holds, doubt)| holds.then_some(doubt)))
+        .chain(own_conf.map(Doubt::OwnConf))
         .chain(settings.computed.iter().copied().map(Doubt::Computed))
         .chain(newest.map(|(property, since)| Doubt::Recent { property, since }))
         .collect()

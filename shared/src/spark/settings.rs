@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::line::{Line, SHORTHANDS};
-use super::properties::{Assignment, assignment, properties};
+use super::properties::properties;
+use super::script::{Assignment, assignment};
 use crate::error::{Error, Result};
 
 /// They count only where nothing else sets the property.
@@ -22,7 +23,8 @@ const FORMER_NAMES: [(&str, &str); 4] = [
     ("spark.kerberos.keytab", "spark.yarn.keytab"),
 ];
 /// The first release in which a property bears on the request, by the end of its name.
-const SINCE: [(&str, (u32, u32)); 8] = [
+const SINCE: [(&str, (u32, u32)); 9] = [
+    (".exclude.nodes", (3, 0)),
     ("spark.executor.memoryOverhead", (2, 3)),
     ("spark.driver.memoryOverhead", (2, 3)),
     (".pyspark.memory", (2, 4)),
@@ -52,6 +54,20 @@ pub struct Installation {
     pub environment: BTreeMap<String, String>,
 }
 
+impl Installation {
+    /// What `spark-env.sh` plainly sets.
+    pub(super) fn scripted(&self, name: &str) -> Option<String> {
+        match assignment(&self.env_script.as_ref()?.text, name)? {
+            Assignment::Plain(value) => Some(value),
+            Assignment::Computed => None,
+        }
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Option<String> {
+        self.scripted(name).or_else(|| self.environment.get(name).cloned())
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Setting {
     pub value: String,
@@ -71,6 +87,8 @@ pub struct Settings {
     pub computed: Vec<&'static str>,
     /// Properties that count only because the release is unknown, with the first release that has them.
     pub recent: Vec<(String, (u32, u32))>,
+    /// False in a release that does not read the settings of GPUs and the like.
+    pub has_resources: bool,
 }
 
 impl Settings {
@@ -106,7 +124,7 @@ impl Settings {
         all.retain(|key, _| host.release.zip(since(key)).is_none_or(|(own, first)| own >= first));
         let dated = all.keys().filter_map(|key| Some((key.clone(), since(key)?)));
         let recent = dated.filter(|&(_, first)| host.release.is_none() && first >= (3, 0)).collect();
-        Self { all, computed, recent }
+        Self { all, computed, recent, has_resources: host.release.is_none_or(|release| release >= (3, 0)) }
     }
 
     pub fn get(&self, key: &str) -> Option<&Setting> {

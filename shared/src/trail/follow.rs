@@ -65,7 +65,7 @@ impl Trail<'_> {
 
     /// An application that was turned away has no attempt.
     pub fn follow(&self, run: &Run, attempt: Option<&Attempt>, is_last: bool, depth: Depth) -> Followed {
-        let is_unknown = run.state == "UNKNOWN";
+        let is_unknown = run.is_known_by_logs_alone();
         if is_last && !run.has_failed() && !is_unknown {
             return Followed { verdict: Verdict::of(&NONE), gaps: Vec::new() };
         }
@@ -78,6 +78,7 @@ impl Trail<'_> {
             known,
             told: Vec::new(),
             read: Vec::new(),
+            unreadable: Vec::new(),
             suspects: Vec::new(),
             gaps: Vec::new(),
         };
@@ -120,6 +121,7 @@ struct Search<'a> {
     known: Known<'a>,
     told: Vec<Text>,
     read: Vec<(Logs, Vec<Text>)>,
+    unreadable: Vec<ContainerId>,
     /// The workers that failed, the first first.
     suspects: Vec<Container>,
     gaps: Vec<String>,
@@ -142,11 +144,12 @@ impl Search<'_> {
         let is_wanted =
             |container: &&Container| match self.read.iter().find(|(logs, _)| logs.container.id == container.id) {
                 Some((logs, _)) => logs.is_cut(),
-                None => !self.gaps.iter().any(|gap| gap.contains(&container.id.to_string())),
+                None => !self.unreadable.contains(&container.id),
             };
         let wanted: Vec<_> = containers.iter().filter(is_wanted).collect();
         let with_texts = |logs: Logs| (logs.texts(), logs);
-        for outcome in in_parallel(&wanted, |container| self.trail.read(self.run, container, most).map(with_texts)) {
+        let outcomes = in_parallel(&wanted, |container| self.trail.read(self.run, container, most).map(with_texts));
+        for (container, outcome) in wanted.iter().zip(outcomes) {
             match outcome {
                 Ok((texts, logs)) => {
                     match self.read.iter_mut().find(|(earlier, _)| earlier.container.id == logs.container.id) {
@@ -154,7 +157,10 @@ impl Search<'_> {
                         None => self.read.push((logs, texts)),
                     }
                 }
-                Err(gap) => self.gaps.push(gap),
+                Err(gap) => {
+                    self.unreadable.push(container.id);
+                    self.gaps.push(gap);
+                }
             }
         }
     }
@@ -179,7 +185,7 @@ impl Search<'_> {
             }
         }
         // The master reported the failure itself, so it lies in some worker.
-        if self.suspects.is_empty() && (self.run.state == "FINISHED" || self.run.state == "UNKNOWN") {
+        if self.suspects.is_empty() && (self.run.state == "FINISHED" || self.run.is_known_by_logs_alone()) {
             let all = self.trail.containers(self.run).0.into_iter();
             let workers = all.filter(|container| container.id.attempt == attempt.id && container.id != master.id);
             self.read(&workers.take(MOST_SEARCHED).collect::<Vec<_>>(), TAILS[0]);

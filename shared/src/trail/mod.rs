@@ -39,7 +39,7 @@ impl<'a> Trail<'a> {
                 return Err(error);
             }
             let only_logs = || {
-                let run = Run { id, state: "UNKNOWN".into(), is_forgotten: true, ..Run::default() };
+                let run = Run { id, state: Run::UNKNOWN.into(), is_forgotten: true, ..Run::default() };
                 (!self.stored_containers(&run).is_empty()).then_some(run)
             };
             self.timeline()

@@ -2,6 +2,7 @@
 //! a [`Survey`] learns what to look for, and the [`Scrubber`] that it makes rewrites.
 
 mod assignments;
+mod dictionary;
 mod document;
 mod names;
 mod secret_name;
@@ -39,7 +40,7 @@ impl Survey {
 
     pub fn caller(&mut self, user: &str, origin: &str) {
         if let Some(names) = &mut self.names {
-            names.user(user);
+            names.account(user);
             names.node(origin.split(' ').next().unwrap_or(origin));
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::net::{Ipv4Addr, Ipv6Addr};
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
@@ -9,7 +10,7 @@ use aho_corasick::AhoCorasick;
 use super::document::Field;
 
 /// What a user's name follows in logs and paths.
-const BEFORE_USER: [&str; 17] = [
+pub const BEFORE_USER: [&str; 17] = [
     "USER=",
     "user=",
     "User=",
@@ -40,6 +41,8 @@ static LEADS: LazyLock<AhoCorasick> =
 #[derive(Default)]
 pub struct Names {
     pub users: BTreeSet<String>,
+    /// Those that a reply gives as an owner, and so are users for certain.
+    pub accounts: BTreeSet<String>,
     pub jobs: BTreeSet<String>,
     /// In lower case, addresses among them.
     pub hosts: BTreeSet<String>,
@@ -56,7 +59,7 @@ impl Names {
         match field {
             Field::Member { parent: "app", name: "name" } => drop(self.jobs.insert(value.to_owned())),
             Field::Member { name: "user" | "username", .. } | Field::Member { parent: "user", name: "name" } => {
-                self.user(value);
+                self.account(value)
             }
             Field::Member { name: "queue" | "queueName" | "queuePath" | "nodeLabels" | "partitionName", .. }
             | Field::Member { parent: "queue" | "pool" | "nodeLabelInfo", name: "name" } => {
@@ -65,12 +68,12 @@ impl Names {
             Field::Member { name: "nodeHostName" | "nodeId" | "nodeHTTPAddress" | "nodeHttpAddress", .. }
             | Field::Member { name: "amHostHttpAddress" | "host", .. }
             | Field::Member { parent: "node", name: "id" } => self.node(value),
-            Field::Member { name: "accessControlList" | "aclSubmitApps" | "aclAdministerApps", .. } => self.acl(value),
+            Field::Member { .. } if lists_users(field) => self.acl(value),
             Field::Member { name, .. } if name.contains("ersion") => return,
             Field::Member { .. } => {}
             Field::SettingName => {
                 let parts: Vec<_> = value.split('.').collect();
-                return user_in_setting(&parts).into_iter().for_each(|position| self.user(parts[position]));
+                return user_in_setting(&parts).into_iter().for_each(|user| self.user(&parts[user].join(".")));
             }
             Field::Setting(name) if name.contains("version") => return,
             Field::Setting(name) => self.learn_setting(name, value),
@@ -86,8 +89,7 @@ impl Names {
             }
             "overrides" => value.split(';').filter_map(|one| one.split_once('=')).for_each(|(user, _)| self.user(user)),
             "mapping-rule-json" => self.learn_rules(value.as_bytes()),
-            "user" | "users" | "username" | "administrators" => self.acl(value),
-            _ if name == "user.name" || last.starts_with("acl") || last.ends_with("acl") => self.acl(value),
+            _ if lists_users(Field::Setting(name)) => self.acl(value),
             _ if ["address", "hostname", "quorum", ".host"].iter().any(|word| name.contains(word)) => {
                 let is_host = |item: &&str| item.contains(':') || name.contains("hostname") || name.ends_with("host");
                 items.filter(is_host).for_each(|host| self.node(host));
@@ -123,8 +125,10 @@ impl Names {
             }
         }
         let mut previous = "";
-        for run in text.split_inclusive(|c| !is_in_name(c)) {
-            let word = run.trim_end_matches(|c| !is_in_name(c)).trim_matches(['.', '-']);
+        let ends_host = |c: char| !c.is_ascii() || !is_in_name(c);
+        let unescaped = text.replace("%40", "@");
+        for run in unescaped.split_inclusive(ends_host) {
+            let word = run.trim_end_matches(ends_host).trim_matches(['.', '-']);
             if word.contains('.') && previous.ends_with('@') && is_domain(word) {
                 // With a port it is a service's address, as in `spark://YarnAM@host:7078`.
                 if run.ends_with(':') || self.nodes.contains(&word.to_ascii_lowercase()) {
@@ -135,6 +139,8 @@ impl Names {
                 self.user_in_text(if run.ends_with(':') { "" } else { previous.trim_end_matches('@') });
             } else if word.contains('.') && (word.parse::<Ipv4Addr>().is_ok() || self.is_host(word)) {
                 self.host(word);
+            } else if word.contains('.') {
+                joined_addresses(word).for_each(|address| self.host(address));
             }
             previous = run;
         }
@@ -143,7 +149,11 @@ impl Names {
             self.host(authority.and_then(|authority| authority.rsplit('@').next()).unwrap_or_default());
         }
         let colon_runs = text.split(|c: char| !c.is_ascii_alphanumeric() && c != ':').filter(|run| run.len() > 6);
-        colon_runs.filter(|run| run.parse::<Ipv6Addr>().is_ok()).for_each(|address| self.host(address));
+        // Java puts a port behind an address without brackets.
+        let forms = colon_runs.map(|run| [run, run.rsplit_once(':').map_or(run, |(address, _)| address)]);
+        forms
+            .filter_map(|forms| forms.into_iter().find(|form| form.parse::<Ipv6Addr>().is_ok()))
+            .for_each(|address| self.host(address));
     }
 
     /// Commas and equal signs in the name are escaped.
@@ -178,7 +188,12 @@ impl Names {
         }
     }
 
-    pub fn user(&mut self, text: &str) {
+    pub fn account(&mut self, name: &str) {
+        self.user(name);
+        self.accounts.insert(name.to_owned());
+    }
+
+    fn user(&mut self, text: &str) {
         let (name, realm) = text.trim().split_once('@').unwrap_or((text.trim(), ""));
         let name = name.split('/').next().unwrap_or(name);
         self.domains.extend(is_domain(realm).then(|| realm.to_ascii_lowercase()));
@@ -216,12 +231,38 @@ impl Names {
     }
 }
 
-/// Which part of a setting's name is a user's.
-pub fn user_in_setting(parts: &[&str]) -> Option<usize> {
-    match parts {
-        ["yarn", "scheduler", "capacity", "user", _, _] => Some(4),
-        _ => parts.windows(3).position(|three| ["user-settings", "proxyuser"].contains(&three[0])).map(|at| at + 1),
+/// Whether the value names users, among other things at most.
+pub fn lists_users(field: Field) -> bool {
+    match field {
+        Field::Member { name, .. } => ["accessControlList", "aclSubmitApps", "aclAdministerApps"].contains(&name),
+        Field::Setting(name) => {
+            let last = name.rsplit('.').next().unwrap_or(name);
+            ["queue-mappings", "overrides", "user", "users", "username", "administrators"].contains(&last)
+                || name == "user.name"
+                || last.starts_with("acl")
+                || last.ends_with("acl")
+        }
+        Field::SettingName => false,
     }
+}
+
+/// Which parts of a setting's name are a user's, who may have dots of their own.
+pub fn user_in_setting(parts: &[&str]) -> Option<Range<usize>> {
+    let before = match parts {
+        ["yarn", "scheduler", "capacity", "user", _, _, ..] => 3,
+        _ => parts.windows(3).position(|three| ["user-settings", "proxyuser"].contains(&three[0]))?,
+    };
+    Some(before + 1..parts.len() - 1)
+}
+
+/// In `BP-1-10.0.0.1-2` or `10.0.0.1.8020`. A first number below 10 is more often a version's.
+fn joined_addresses(word: &str) -> impl Iterator<Item = &str> {
+    let without_port = |piece| {
+        let (address, port) = str::rsplit_once(piece, '.')?;
+        port.parse::<u16>().is_ok_and(|port| port >= 1024).then_some(address)
+    };
+    let pieces = word.split(['-', '_']).flat_map(move |piece| [Some(piece), without_port(piece)]).flatten();
+    pieces.filter(|piece| piece.parse::<Ipv4Addr>().is_ok_and(|address| address.octets()[0] >= 10))
 }
 
 fn is_in_name(c: char) -> bool {

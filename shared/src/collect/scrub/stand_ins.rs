@@ -4,15 +4,36 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
-
+use super::dictionary::Dictionary;
 use super::document::{Field, escaped};
-use super::names::{Names, user_in_setting};
+use super::names::{BEFORE_USER, Names, lists_users, user_in_setting};
 
 /// Service accounts, and the words of Hadoop's own messages. A name made of these alone tells nothing about anyone,
 /// and replacing it would change what a message means.
 static PLAIN_WORDS: LazyLock<BTreeSet<&str>> =
     LazyLock::new(|| include_str!("plain_words.txt").split_whitespace().collect());
+
+const LIST_MARKS: [char; 5] = [',', ';', ':', '=', ' '];
+const SERVICES: [&str; 16] = [
+    "anonymous",
+    "dr.who",
+    "flink",
+    "hadoop",
+    "hbase",
+    "hdfs",
+    "hive",
+    "hue",
+    "impala",
+    "knox",
+    "livy",
+    "mapred",
+    "nobody",
+    "root",
+    "spark",
+    "yarn",
+];
+/// What a job's name is cut to in the name of its history file.
+const IN_FILE_NAME: usize = 50;
 
 #[derive(Default)]
 pub struct StandIns {
@@ -30,10 +51,20 @@ impl StandIns {
     pub fn new(mut names: Names) -> Self {
         names.domains.retain(|domain| !names.nodes.contains(domain));
         let mut own = Self { places: names.places.clone(), ..Self::default() };
-        for (user, stand_in) in numbered("user", names.users.iter().filter(|user| !is_plain(user))) {
-            if !is_small_number(user) {
+        // A plain word in a text may only seem to be a user, and one that names a queue too must stay as the queue does.
+        let is_account = |user: &String| {
+            names.accounts.contains(user) && !SERVICES.contains(&user.as_str()) && !names.places.contains(user)
+        };
+        for (user, stand_in) in numbered("user", names.users.iter().filter(|user| !is_plain(user) || is_account(user)))
+        {
+            if is_small_number(user) || is_plain_word(user) {
+                for lead in BEFORE_USER.iter().flat_map(|lead| [lead.to_string(), format!("{lead}\"")]) {
+                    own.everywhere.add(&format!("{lead}{user}"), &format!("{lead}{stand_in}"));
+                }
+            } else {
                 // A queue that is named after a user has its dots spelled out.
-                [user, &user.replace('.', "_dot_")].into_iter().for_each(|form| own.everywhere.add(form, &stand_in));
+                let forms = [user.clone(), user.replace('.', "_dot_"), in_file_name(user)];
+                forms.iter().for_each(|form| own.everywhere.add(form, &stand_in));
             }
             own.users.insert(user.clone(), stand_in.clone());
             own.pairs.push((stand_in, user.clone()));
@@ -42,7 +73,7 @@ impl StandIns {
         for (job, stand_in) in numbered("job", names.jobs.iter().filter(|job| !job.trim().is_empty())) {
             if !is_plain(job) && !is_small_number(job) && job.len() > 2 && !names.places.contains(job) {
                 let in_summary = job.replace('\\', "\\\\").replace(',', "\\,").replace('=', "\\=");
-                let forms = [job.clone(), in_summary, escaped(job).replace('"', "&quot;")];
+                let forms = [job.clone(), in_summary, escaped(job).replace('"', "&quot;"), in_file_name(job)];
                 forms.iter().for_each(|form| own.everywhere.add(form, &stand_in));
             }
             own.jobs.insert(job.clone(), stand_in.clone());
@@ -52,7 +83,8 @@ impl StandIns {
     }
 
     fn add_hosts(&mut self, names: &Names) {
-        let mut hosts: Vec<_> = names.hosts.difference(&names.domains).filter(|host| !is_plain(host)).collect();
+        let mut hosts: Vec<_> = names.hosts.difference(&names.domains).collect();
+        hosts.retain(|host| if names.nodes.contains(*host) { !is_plain_word(host) } else { !is_plain(host) });
         hosts.retain(|host| !names.places.contains(*host) || names.nodes.contains(*host));
         hosts.sort_by_cached_key(|host| format!("{host}:"));
         let (addresses, hosts): (Vec<_>, Vec<_>) = hosts.into_iter().partition(|host| host.parse::<IpAddr>().is_ok());
@@ -81,13 +113,26 @@ impl StandIns {
         self.everywhere.replace(text)
     }
 
+    /// `word` may end with what parts it from the next in a list.
+    fn user_in(&self, word: &str) -> String {
+        let name = word.trim_end_matches(LIST_MARKS);
+        self.users.get(name).map_or(word.to_owned(), |stand_in| stand_in.clone() + &word[name.len()..])
+    }
+
     pub fn field(&self, field: Field, value: &str) -> String {
         let replaced = |dictionary: &Dictionary, text: &str| {
             String::from_utf8_lossy(&dictionary.replace(text.as_bytes())).into_owned()
         };
         let known = match field {
             Field::Member { parent: "app", name: "name" } => self.jobs.get(value),
-            Field::Member { name: "user" | "username", .. } => self.users.get(value),
+            Field::Member { name: "user" | "username", .. } | Field::Member { parent: "user", name: "name" } => {
+                self.users.get(value)
+            }
+            _ if lists_users(field) => {
+                let own = replaced(&self.everywhere, value);
+                let words = own.split_inclusive(LIST_MARKS);
+                return words.map(|word| self.user_in(word)).collect();
+            }
             Field::Member { name: "state" | "finalStatus" | "type" | "applicationType", .. } => {
                 return value.to_owned();
             }
@@ -96,11 +141,18 @@ impl StandIns {
                 // The rest of a setting's name is Hadoop's, whoever else is called so.
                 let parts: Vec<_> = value.split('.').collect();
                 let (user, is_of_queue) = (user_in_setting(&parts), parts.contains(&"root"));
-                let part = |(position, &part): (usize, &&str)| match user == Some(position) {
-                    false if !is_of_queue || !self.places.contains(part) => part.to_owned(),
-                    _ => replaced(&self.everywhere, part),
+                let part = |&part: &&str| {
+                    if is_of_queue && self.places.contains(part) {
+                        replaced(&self.everywhere, part)
+                    } else {
+                        part.to_owned()
+                    }
                 };
-                return replaced(&self.hosts, &parts.iter().enumerate().map(part).collect::<Vec<_>>().join("."));
+                let mut own: Vec<_> = parts.iter().map(part).collect();
+                if let Some(user) = user {
+                    own.splice(user.clone(), [self.user_in(&parts[user].join("."))]);
+                }
+                return replaced(&self.hosts, &own.join("."));
             }
             _ => None,
         };
@@ -125,66 +177,26 @@ fn is_plain(name: &str) -> bool {
     lower.split(|c: char| !c.is_alphanumeric()).all(|word| word.is_empty() || PLAIN_WORDS.contains(word))
 }
 
+fn is_plain_word(name: &str) -> bool {
+    is_plain(name) && name.chars().all(char::is_alphanumeric)
+}
+
+/// As MapReduce writes it into the name of a job's history file.
+fn in_file_name(name: &str) -> String {
+    const ESCAPED: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'_').remove(b'.').remove(b'*').remove(b' ');
+    let mut encoded = String::new();
+    for character in name.split_inclusive(|_| true) {
+        let more = percent_encoding::utf8_percent_encode(character, ESCAPED).to_string().replace(' ', "+");
+        if encoded.len() + more.len() > IN_FILE_NAME {
+            break;
+        }
+        encoded += &more;
+    }
+    encoded
+}
+
 /// It could be an exit code, a port or a size.
 fn is_small_number(name: &str) -> bool {
     name.len() < 6 && name.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// Replaces whole words in any case, the longest name first.
-#[derive(Default)]
-struct Dictionary {
-    /// By a name's first word: how far into the name that is, and the name's length. The longest come first.
-    shapes: FxHashMap<Vec<u8>, Vec<(usize, usize)>>,
-    exact: FxHashMap<Vec<u8>, String>,
-    any_case: FxHashMap<Vec<u8>, String>,
-}
-
-fn is_in_word(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || !byte.is_ascii()
-}
-
-impl Dictionary {
-    /// A name that is there already keeps its stand-in.
-    fn add(&mut self, name: &str, stand_in: &str) {
-        let lower = name.as_bytes().to_ascii_lowercase();
-        let Some(offset) = lower.iter().position(is_in_word) else { return };
-        let shapes = self.shapes.entry(lower[offset..].iter().copied().take_while(is_in_word).collect()).or_default();
-        if !shapes.contains(&(offset, name.len())) {
-            shapes.push((offset, name.len()));
-            shapes.sort_by_key(|&(_, length)| std::cmp::Reverse(length));
-        }
-        self.exact.entry(name.into()).or_insert_with(|| stand_in.to_owned());
-        self.any_case.entry(lower).or_insert_with(|| stand_in.to_owned());
-    }
-
-    fn replace(&self, text: &[u8]) -> Vec<u8> {
-        let (lower, mut out) = (text.to_ascii_lowercase(), Vec::with_capacity(text.len()));
-        let (mut done, mut at) = (0, 0);
-        while let Some(gap) = text[at..].iter().position(is_in_word) {
-            let word = at + gap;
-            at = word + text[word..].iter().take_while(|byte| is_in_word(byte)).count();
-            // In `\nalice` and `%2Falice` the word starts after the escape.
-            let escape = match word.checked_sub(1).map(|before| text[before]) {
-                Some(b'\\') => 1,
-                Some(b'%') => 2,
-                _ => 0,
-            };
-            let name_at = |word: usize| {
-                self.shapes.get(lower.get(word..at)?)?.iter().find_map(|&(offset, length)| {
-                    let start = word.checked_sub(offset).filter(|&start| start >= done)?;
-                    let (name, end) = (text.get(start..start + length)?, start + length);
-                    let runs_on = name.last().is_some_and(is_in_word) && text.get(end).is_some_and(is_in_word);
-                    let stand_in = self.exact.get(name).or(self.any_case.get(&lower[start..end]));
-                    Some((start..end, stand_in.filter(|_| !runs_on)?))
-                })
-            };
-            if let Some((place, stand_in)) = name_at(word).or_else(|| name_at(word + escape).filter(|_| escape > 0)) {
-                out.extend_from_slice(&text[done..place.start]);
-                out.extend_from_slice(stand_in.as_bytes());
-                (done, at) = (place.end, place.end);
-            }
-        }
-        out.extend_from_slice(&text[done..]);
-        out
-    }
 }

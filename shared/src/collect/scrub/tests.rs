@@ -187,6 +187,40 @@ fn a_service_a_process_and_a_limit_are_no_users() {
 }
 
 #[test]
+fn a_name_goes_whatever_stands_beside_it() {
+    let apps = r#"{"apps":{"app":[{"user":"alice","name":"acme merger-payroll"},{"user":"张三"},{"user":"40417"},{"user":"max"}]}}"#;
+    let nodes = r#"{"nodes":{"node":[{"id":"w1.acme.io:8041"},{"id":"hadoop-worker:8041"}]}}"#;
+    for (text, clean) in [
+        ("‘alice’ on “w1.acme.io”", "‘user-02’ on “host-02”"),
+        ("用户alice和张三在w1.acme.io", "用户user-02和user-04在host-02"),
+        ("\x1b[32malice\x1b[1;31malice\x1b[malice [malice", "\x1b[32muser-02\x1b[1;31muser-02\x1b[muser-02 [malice"),
+        ("1-alice-acme+merger%2Dpayroll-2.jhist", "1-user-02-job-01-2.jhist"),
+        (
+            "USER=40417 LOGNAME=\"max\" /usercache/40417/ max 40417",
+            "USER=user-01 LOGNAME=\"user-03\" /usercache/user-01/ max 40417",
+        ),
+        ("on hadoop-worker:8041", "on host-01:8041"),
+        (
+            "BP-1-10.2.3.4-16:blk 10.2.3.4.8020 hdp-2.6.5.0",
+            "BP-1-198.18.100.101-16:blk 198.18.100.101.8020 hdp-2.6.5.0",
+        ),
+        ("/2001:db8:0:0:0:0:1:5:8020", "/198.18.100.101:8020"),
+        ("zed%40beta.io", "user-04%40domain-02.invalid"),
+    ] {
+        assert_eq!(scrubber(true, &[nodes, apps], &[text]).line(text), clean);
+    }
+}
+
+#[test]
+fn a_user_with_a_dot_or_of_digits_goes_from_the_settings_too() {
+    let conf = r#"{"yarn.scheduler.capacity.user.jo.doe.max-parallel-apps":"1","a.user-settings.jo.doe.weight":"2","a.overrides":"404=etl;jo.doe="}"#;
+    assert_eq!(
+        document(&scrubber(true, &[conf], &[]), conf),
+        conf.replace("jo.doe", "user-02").replace("404", "user-01")
+    );
+}
+
+#[test]
 fn only_text_can_be_searched() {
     let utf16: Vec<u8> = "password=x".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(searchable(&utf16).unwrap().as_ref(), b"password=x");

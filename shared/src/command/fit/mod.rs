@@ -12,16 +12,17 @@ use crate::cli::FitFlags;
 use crate::error::{Error, Result};
 use crate::report::Console;
 use crate::report::fit::{FitOptions, FitReport};
+use crate::rest;
 use crate::schedule::{self, Change, Fit, Job, Verdict};
-use crate::{rest, source};
+use crate::source::{self, Source};
 use spark::Submission;
 
 /// Runs `yarn-fit`: prints the answer or the error, and returns the exit status.
 pub fn yarn_fit(flags: &FitFlags) -> ExitCode {
     run(&flags.common, |console| {
         flags.size_warnings().iter().for_each(|warning| console.warn(warning));
-        let question = Question::new(flags)?;
-        let first = question.ask(console)?;
+        let question = Question::new(flags, console)?;
+        let first = question.ask()?;
         let (report, is_fine) = match flags.wait {
             Some(limit) => wait::until_it_fits(&question, console, first, limit),
             None => (first.report, first.fit.now.verdict == Verdict::Fits),
@@ -36,7 +37,9 @@ struct Question<'a> {
     spark: Option<Submission>,
     /// With all that it asks for, and without an owner.
     job: Job,
-    source: source::Options,
+    source: Box<dyn Source>,
+    /// Whether a flag or the line says whose job it is.
+    names_user: bool,
 }
 
 struct Answer {
@@ -45,8 +48,8 @@ struct Answer {
 }
 
 impl<'a> Question<'a> {
-    fn new(flags: &'a FitFlags) -> Result<Self> {
-        let spark = flags.spark_line()?.map(Submission::read).transpose()?;
+    fn new(flags: &'a FitFlags, console: &Console) -> Result<Self> {
+        let spark = flags.spark_line()?.map(|line| Submission::read(line, &flags.common.source())).transpose()?;
         let (job, mut source) =
             (spark.as_ref().map_or_else(|| flags.job(), |spark| Ok(spark.job()))?, flags.common.source());
         source.user = source.user.or_else(|| spark.as_ref()?.request.user.clone());
@@ -56,18 +59,24 @@ impl<'a> Question<'a> {
             return Err(Error::new(format!("--min {min} is more than the {most} that the job asks for"))
                 .help(format!("lower --min, or raise {own}")));
         }
-        Ok(Self { flags, spark, job, source })
+        Ok(Self {
+            flags,
+            spark,
+            job,
+            names_user: source.user.is_some(),
+            source: source::open(&source, console.tracer())?,
+        })
     }
 
-    fn ask(&self, console: &Console) -> Result<Answer> {
-        let flags = self.flags;
-        let source = source::open(&self.source, console.tracer())?;
+    fn ask(&self) -> Result<Answer> {
+        let (flags, source) = (self.flags, &self.source);
         let mut resources = flags.resource_names();
         resources.extend(self.job.others.iter().map(|(name, _)| name.as_str()));
-        let snapshot = inferred(&flags.common, rest::look_for_job(source.as_ref(), &resources)?);
+        let mut snapshot = inferred(&flags.common, rest::look_for_job(source.as_ref(), &resources)?);
         let count = flags.min.unwrap_or(self.job.count);
         let mut job = Job { owner: snapshot.caller.clone(), count, ..self.job.clone() };
-        if self.spark.is_some() {
+        if let Some(spark) = &self.spark {
+            snapshot.fill_nodes_at(&spark.request.excluded_hosts);
             spark::settle_am_label(&snapshot, &mut job);
         }
         let mut fit = schedule::fit(&snapshot.cluster, &snapshot.nodes, &job, flags.elastic);
@@ -85,10 +94,10 @@ impl<'a> Question<'a> {
             None => FitReport::new(&snapshot, &job, &fit, options),
             Some(spark) => {
                 let of_user = fit.fixes.extract_if(.., |fix| fix.settings.is_empty());
-                let fixes = of_user.filter_map(|fix| spark.fix(&snapshot, &fix.changes, flags.min)).collect();
+                let fixes = of_user.filter_map(|fix| spark.fix(&snapshot, fix, flags.min)).collect();
                 FitReport::new(&snapshot, &job, &fit, options).for_spark(&spark.request, fixes)
             }
         };
-        Ok(Answer { report, fit })
+        Ok(Answer { report: report.signed_in_as(source.identity().filter(|_| !self.names_user)), fit })
     }
 }

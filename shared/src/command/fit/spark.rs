@@ -3,9 +3,9 @@
 use super::installation;
 use crate::error::Result;
 use crate::model::{Caller, Snapshot};
-use crate::report::fit::SparkFix;
-use crate::schedule::{self, Change, Job, Prediction, Verdict};
-use crate::spark::{Installation, Line, Request, flags_for};
+use crate::schedule::{self, Fix, Job, Prediction, Verdict};
+use crate::source::Options;
+use crate::spark::{Doubt, Installation, Line, Request, flags_for};
 
 pub struct Submission {
     line: Line,
@@ -14,23 +14,29 @@ pub struct Submission {
 }
 
 impl Submission {
-    pub fn read(line: Line) -> Result<Self> {
+    pub fn read(line: Line, flags: &Options) -> Result<Self> {
         let host = installation::find(&line)?;
-        Ok(Self { request: Request::read(&line, &host)?, line, host })
+        let mut request = Request::read(&line, &host)?;
+        request.doubts.retain(|doubt| match doubt {
+            Doubt::OwnConf(_) => flags.conf.is_none() && flags.rm.is_none() && !flags.is_recording(),
+            Doubt::Principal(_) => flags.user.is_none(),
+            _ => true,
+        });
+        Ok(Self { request, line, host })
     }
 
     pub fn job(&self) -> Job {
         self.request.job(Caller::default())
     }
 
-    /// The line is read again with the new flags, since Spark's sizes are not quite those of `changes`.
-    pub fn fix(&self, snapshot: &Snapshot, changes: &[Change], min: Option<u64>) -> Option<SparkFix> {
-        let flags = flags_for(&self.request, changes)?;
+    /// The line is read again with the new flags, since Spark's sizes are not quite those of the fix.
+    pub fn fix(&self, snapshot: &Snapshot, fix: Fix, min: Option<u64>) -> Option<(Fix, Vec<String>)> {
+        let flags = flags_for(&self.request, &fix.changes)?;
         let mut job = Request::read(&self.line.with(&flags), &self.host).ok()?.job(snapshot.caller.clone());
         job.count = min.unwrap_or(job.count);
         settle_am_label(snapshot, &mut job);
         let now = predict(snapshot, &job);
-        (now.verdict == Verdict::Fits).then(|| SparkFix::new(flags, changes, now.workers))
+        (now.verdict == Verdict::Fits).then_some((Fix { containers: now.workers, ..fix }, flags))
     }
 }
 

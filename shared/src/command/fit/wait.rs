@@ -20,7 +20,7 @@ const TICK: Duration = Duration::from_secs(1);
 pub fn until_it_fits(question: &Question, console: &Console, first: Answer, limit: Duration) -> (FitReport, bool) {
     let (start, elastic) = (Instant::now(), question.flags.elastic);
     let left = || limit.saturating_sub(start.elapsed());
-    let is_recording = question.source.demo || question.source.from.is_some();
+    let is_recording = question.flags.common.source().is_recording();
     let mut status = StatusLine::new(question.flags.common.display());
     let (mut last, mut failure, mut looks, mut hopeless) = (first, None, 1, 0);
     let (mut backoff, mut look_took) = (FIRST_PAUSE, Duration::ZERO);
@@ -39,7 +39,8 @@ pub fn until_it_fits(question: &Question, console: &Console, first: Answer, limi
         }
         backoff = backoff.mul_f64(1.5).min(LONGEST_PAUSE);
         let began = Instant::now();
-        match question.ask(console) {
+        question.source.renew();
+        match question.ask() {
             Ok(answer) => {
                 hopeless = if ending(&answer.fit, elastic) == Some(Ending::Never) { hopeless + 1 } else { 0 };
                 (last, failure, look_took) = (answer, None, began.elapsed());
@@ -49,10 +50,10 @@ pub fn until_it_fits(question: &Question, console: &Console, first: Answer, limi
         looks += 1;
     };
     status.clear();
-    if let Some(error) = failure {
+    if let Some(error) = &failure {
         console.warn(&format!("the last look failed, so the answer is an earlier one: {}", error.message));
     }
-    (last.report.after_waiting(ending, start.elapsed(), looks), matches!(ending, Ending::Fits | Ending::Grow))
+    (last.report.after_waiting(ending, start.elapsed(), looks, failure), matches!(ending, Ending::Fits | Ending::Grow))
 }
 
 fn ending(fit: &Fit, elastic: bool) -> Option<Ending> {

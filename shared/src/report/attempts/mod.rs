@@ -30,7 +30,7 @@ pub struct AttemptsReport {
     certainty: Option<&'static str>,
     node: Option<String>,
     /// What the pattern rests on, or why there is none.
-    evidence: String,
+    summary: String,
     applications: Vec<Application>,
     #[serde(skip_serializing_if = "Option::is_none")]
     nodes: Option<Vec<NodeRecord>>,
@@ -126,7 +126,7 @@ impl AttemptsReport {
             pattern: pattern.map(|pattern| if pattern.bad_node().is_some() { "bad-node" } else { "bad-job" }),
             certainty: pattern.map(|pattern| certainty(pattern.certain)),
             node: pattern.and_then(Pattern::bad_node).map(str::to_owned),
-            evidence: pattern.map_or_else(|| too_thin(failures, was_refused).to_owned(), evidence),
+            summary: pattern.map_or_else(|| too_thin(failures, was_refused).to_owned(), evidence),
             changes: Changes::find(records).filter(|_| is_one_job && nodes.is_none()),
             applications,
             nodes,

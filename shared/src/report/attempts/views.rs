@@ -103,7 +103,7 @@ impl AttemptsReport {
             (None, Some(_)) => (Tone::Bad, format!("It is{sure} the job (bad-job): ")),
             (None, None) => (if self.has_failure() { Tone::Doubt } else { Tone::Good }, String::new()),
         };
-        screen.paragraph(tone, &(verdict + &self.evidence));
+        screen.paragraph(tone, &(verdict + &self.summary));
         screen.blank();
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::model::{App, Policy, Resources, Scheduler, Snapshot};
+use crate::model::{App, NO_LABEL, Policy, Resources, Scheduler, Snapshot};
 use crate::report::parts::CheckRow;
 use crate::report::screen::{Column, Screen, Tone};
 use crate::report::units::{Size, age, brief, decimal};
@@ -50,8 +50,17 @@ impl Detail {
     pub fn new(snapshot: &Snapshot, state: &QueueState, partition: &str) -> Option<Self> {
         let (cluster, offer) = (&snapshot.cluster, state.offer.as_ref()?);
         let (queue, size) = (&cluster.queues[state.id], |amount| Size::new(&cluster.types, amount));
+        // Without a label, what an application has in any partition is shown.
+        let is_shown = |other: &str| partition == NO_LABEL || other == partition;
+        let held = |app: &App| if partition == NO_LABEL { app.used } else { app.used_in(partition) };
         let apps: Vec<_> = cluster.apps.iter().filter(|app| app.queue == state.id && !app.unseen).collect();
-        let needed = |app: &App| app.asks.iter().map(|ask| ask.size.times(ask.count)).sum::<Resources>();
+        let needed = |app: &App| {
+            app.asks
+                .iter()
+                .filter(|ask| is_shown(&ask.partition))
+                .map(|ask| ask.size.times(ask.count))
+                .sum::<Resources>()
+        };
 
         let mut by_user = BTreeMap::<&str, Vec<&App>>::new();
         // The queue names its users even where their applications are hidden.
@@ -61,8 +70,10 @@ impl Detail {
             let (sum, booked) =
                 (|of: &dyn Fn(&App) -> Resources| apps.iter().map(|app| of(app)).sum::<Resources>(), queue.user(user));
             let reserved = sum(&|app| app.reserved);
-            let used = booked.map_or(sum(&|app| app.used), |booked| {
-                (booked.used.values().copied().sum::<Resources>() - reserved).non_negative()
+            let used = booked.map_or(sum(&held), |booked| {
+                (booked.used.iter().filter(|(other, _)| is_shown(other)).map(|(_, &used)| used).sum::<Resources>()
+                    - reserved)
+                    .non_negative()
             });
             let count = apps.len().max(booked.map_or(0, |booked| (booked.active_apps + booked.pending_apps) as usize));
             Holding {
@@ -112,7 +123,7 @@ impl Detail {
             state: if app.registered { "RUNNING" } else { "ACCEPTED" },
             age_seconds: app.age.as_secs(),
             containers: app.containers,
-            used: size(app.used),
+            used: size(held(app)),
             reserved: size(app.reserved),
             needed: size(needed(app)),
         };

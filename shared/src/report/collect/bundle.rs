@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::error::Error;
+use crate::report::escape;
 use crate::report::past::Unanswered;
 use crate::report::screen::{Column, Screen, Tone};
 use crate::report::units::{counted, decimal};
@@ -129,13 +130,14 @@ impl Report for BundleReport<'_> {
             false => "Secrets were removed. Users, hosts and job names are as they were; --anonymize replaces them.",
         };
         screen.field("Privacy", Tone::Dim, privacy);
-        let from = format!("--from {}", self.file.as_deref().map_or("BUNDLE".into(), quoted));
+        let from = format!("--from {}", self.file.as_deref().map_or("BUNDLE".into(), escape::shell));
         let (flag, words) = if self.is_demo { ("--demo", "--demo") } else { ("--from", from.as_str()) };
         screen.field("Replay", Tone::Dim, &format!("Every command answers from it with {flag}, as in:"));
         // The words come from the bundle, so only what a shell takes as they are is offered.
         let first = findings.iter().map(|finding| finding.command.split(' ').take(2).collect::<Vec<_>>());
         let mut plain = first.filter(|words| {
-            words[0].starts_with("yarn-") && words.iter().all(|word| is_plain(word) && !word.contains('/'))
+            words[0].starts_with("yarn-")
+                && words.iter().all(|word| escape::shell(word) == *word && !word.contains('/'))
         });
         screen.command(&format!("{} {words}", plain.next().map_or("yarn-capacity".into(), |words| words.join(" "))));
     }
@@ -173,13 +175,4 @@ fn size(bytes: u64) -> String {
         1024..0x10_0000 => format!("{} KiB", bytes.div_ceil(1024)),
         _ => format!("{} MiB", decimal((bytes as f64 / 104_857.6).round() / 10.0)),
     }
-}
-
-fn is_plain(word: &str) -> bool {
-    word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-/".contains(&byte))
-}
-
-/// For a shell.
-fn quoted(word: &str) -> String {
-    if is_plain(word) { word.to_owned() } else { format!("'{}'", word.replace('\'', "'\\''")) }
 }

@@ -45,11 +45,11 @@ pub fn summary(subject: &Subject) -> String {
                 if earlier > 0 { format!(", after {}", counted(earlier, "failed attempt")) } else { String::new() };
             match story.attempt {
                 _ if *cause == NONE && !run.has_ended() => format!("{who} has not ended: it is {}{after}.", run.state),
-                _ if *cause == NONE && ["SUCCEEDED", "UNKNOWN"].contains(&run.outcome()) => {
+                _ if *cause == NONE && (run.outcome() == "SUCCEEDED" || run.is_known_by_logs_alone()) => {
                     format!("{who} succeeded{after}.")
                 }
                 _ if *cause == NONE => format!("{who} ended as {} and reported no failure{after}.", run.outcome()),
-                _ if *cause == UNKNOWN && run.state == "UNKNOWN" => {
+                _ if *cause == UNKNOWN && run.is_known_by_logs_alone() => {
                     format!("{who} is known only by its logs, and they show no failure.")
                 }
                 Some(number) if number as usize <= earlier => failed(&format!("Attempt {number} of {who}"), "failed"),

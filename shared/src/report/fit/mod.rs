@@ -5,8 +5,7 @@ mod spark;
 mod views;
 mod wait;
 
-use serde::ser::SerializeSeq;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::parts::{Assumption, CheckRow, ClusterInfo, FixRow, NodeRow, assumption, label};
 use super::units::Size;
@@ -14,7 +13,6 @@ use super::{SCHEMA, catalogue};
 use crate::model::Snapshot;
 use crate::schedule::{Check, Fit, Job, Outlook, Prediction, Range, Verdict};
 
-pub use spark::SparkFix;
 pub use wait::{Ending, StatusLine};
 
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +47,7 @@ pub struct FitReport {
     elastic: Option<Elastic>,
     preemption: Option<Preemption>,
     totals: Option<Totals>,
-    fixes: Fixes,
+    fixes: Vec<FixRow>,
     assumptions: Vec<Assumption>,
     notes: Vec<String>,
     cluster: ClusterInfo,
@@ -62,21 +60,6 @@ pub struct FitReport {
     /// The screen's sentences about values that JSON has as numbers.
     #[serde(skip)]
     prose: Vec<(&'static str, String)>,
-}
-
-/// One list in JSON.
-struct Fixes {
-    for_spark: Vec<SparkFix>,
-    others: Vec<FixRow>,
-}
-
-impl Serialize for Fixes {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut list = serializer.serialize_seq(None)?;
-        self.for_spark.iter().try_for_each(|fix| list.serialize_element(fix))?;
-        self.others.iter().try_for_each(|fix| list.serialize_element(fix))?;
-        list.end()
-    }
 }
 
 #[derive(Serialize)]
@@ -151,7 +134,7 @@ impl FitReport {
                 queue_guarantee: size(totals.guarantee),
                 queue_maximum: size(totals.maximum),
             }),
-            fixes: Fixes { for_spark: Vec::new(), others: fit.fixes.iter().map(FixRow::new).collect() },
+            fixes: fit.fixes.iter().map(FixRow::new).collect(),
             assumptions: assumption::for_job(snapshot, job, fit),
             notes: words.notes(),
             cluster: ClusterInfo::new(snapshot),
@@ -167,6 +150,18 @@ impl FitReport {
             wait: None,
             prose: words.prose(),
         }
+    }
+
+    /// For an answer about the user in `HADOOP_USER_NAME`, which Hadoop does not read under Kerberos.
+    pub fn signed_in_as(mut self, identity: Option<String>) -> Self {
+        self.notes.extend(identity.filter(|identity| *identity != self.user).map(|identity| {
+            format!(
+                "HADOOP_USER_NAME names {}, but you signed in as {identity}, whose job it would be. Add --user {}.",
+                self.user,
+                super::escape::shell(&identity)
+            )
+        }));
+        self
     }
 }
 

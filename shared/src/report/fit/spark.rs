@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::FitReport;
-use crate::report::parts::Assumption;
-use crate::report::screen::{Screen, Tone};
+use crate::report::escape;
+use crate::report::parts::{Assumption, FixRow};
 use crate::report::units::{counted, either};
-use crate::schedule::{Change, Range};
+use crate::schedule::Fix;
 use crate::spark::{Doubt, Memory, Mode, Request};
 
 #[derive(Serialize)]
@@ -44,38 +44,8 @@ impl Parts {
     }
 }
 
-#[derive(Serialize)]
-#[serde(tag = "by", rename = "user")]
-pub struct SparkFix {
-    args: Vec<String>,
-    max_containers: Range,
-    caution: Option<&'static str>,
-}
-
-impl SparkFix {
-    pub fn new(args: Vec<String>, changes: &[Change], max_containers: Range) -> Self {
-        let shrinks = changes.iter().any(|change| matches!(change, Change::Memory(_) | Change::AmMemory(_)));
-        Self { args, max_containers, caution: shrinks.then_some("A smaller heap may run out of memory.") }
-    }
-
-    pub(super) fn draw_all(screen: &mut Screen, fixes: &[Self]) {
-        let quoted = |word: &String| {
-            let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "._-/=".contains(c));
-            if is_plain { word.clone() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-        };
-        for (number, fix) in fixes.iter().enumerate() {
-            let (label, verb) = if number == 0 { ("You can", "give spark-submit") } else { ("", "or") };
-            let flags = fix.args.iter().map(quoted).collect::<Vec<_>>().join(" ");
-            let Range { low, high, .. } = fix.max_containers;
-            let room = if low == high { low.to_string() } else { format!("{low} to {high}") };
-            screen.field(label, Tone::Strong, &format!("{verb} {flags} (room for {room})"));
-        }
-        fixes.iter().find_map(|fix| fix.caution).iter().for_each(|caution| screen.field("", Tone::Plain, caution));
-    }
-}
-
 impl FitReport {
-    pub fn for_spark(mut self, request: &Request, fixes: Vec<SparkFix>) -> Self {
+    pub fn for_spark(mut self, request: &Request, fixes: Vec<(Fix, Vec<String>)>) -> Self {
         let (executor, am) = (&request.executor, request.am.as_ref());
         let mut prose = vec![("Spark", overview(request)), ("Executor", sum(&executor.memory))];
         prose.extend(am.map(|am| (if request.mode == Mode::Cluster { "Driver (AM)" } else { "AM" }, sum(&am.memory))));
@@ -89,7 +59,7 @@ impl FitReport {
         }
         let text = "The program does not change these settings in its own code.".to_owned();
         self.assumptions.push(Assumption::standing("spark-code", text, None));
-        self.fixes.for_spark = fixes;
+        self.fixes.splice(0..0, fixes.into_iter().map(|(fix, args)| FixRow::for_spark(&fix, args)));
         self.spark = Some(Spark {
             deploy_mode: request.mode,
             executor: Parts::new(&executor.memory, executor.cores),
@@ -117,6 +87,24 @@ impl FitReport {
             Doubt::OwnResourceManager => self
                 .notes
                 .push("Spark's settings name a ResourceManager. If it is not the one below, pass it with --rm.".into()),
+            Doubt::OwnConf(dir) => self.notes.push(format!(
+                "Spark reads Hadoop's settings in {dir}. If they are not for the cluster below, add --conf {}.",
+                escape::shell(dir)
+            )),
+            Doubt::Excluded(hosts) => self.notes.push(format!(
+                "What spark.yarn.exclude.nodes names counts as full now, though not in the outlook: {}.",
+                hosts.join(", ")
+            )),
+            Doubt::Principal(user) => assume(
+                "spark-principal",
+                format!("The cluster uses Kerberos, and maps the line's principal to {user}."),
+                "--user",
+            ),
+            Doubt::Sourced => assume(
+                "spark-env",
+                "The files that spark-env.sh reads in, which were not opened, set nothing that counts.".to_owned(),
+                "the same settings on the spark-submit line",
+            ),
             Doubt::NoInstallation => assume(
                 "spark-defaults",
                 "No spark-defaults.conf applies: Spark was not found on this host.".to_owned(),

@@ -1,6 +1,6 @@
 //! The table and TSV views of a [`FitReport`].
 
-use super::{FitReport, SparkFix};
+use super::FitReport;
 use crate::report::Report;
 use crate::report::parts::{CheckRow, FixRow, NodeRow, header, json_word};
 use crate::report::screen::{Screen, Tone};
@@ -21,9 +21,8 @@ impl Report for FitReport {
         }
         screen.blank();
         self.notes.iter().for_each(|note| screen.field("Note", Tone::Doubt, note));
-        SparkFix::draw_all(screen, &self.fixes.for_spark);
-        FixRow::draw_for_job(screen, &self.fixes.others);
-        let has_fix = !self.fixes.for_spark.is_empty() || !self.fixes.others.is_empty();
+        FixRow::draw_for_job(screen, &self.fixes, if self.spark.is_some() { "add" } else { "use" });
+        let has_fix = !self.fixes.is_empty();
         if let (Some(id), true) = (self.binding_ids().first(), !has_fix && self.verdict != Verdict::Fits) {
             screen.field(
                 "No fix",

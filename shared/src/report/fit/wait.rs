@@ -29,10 +29,12 @@ pub struct Waited {
     ended: Ending,
     seconds: u64,
     looks: u32,
+    /// Why the last look failed, if it did.
+    error: Option<String>,
 }
 
 impl FitReport {
-    pub fn after_waiting(mut self, ended: Ending, time: Duration, looks: u32) -> Self {
+    pub fn after_waiting(mut self, ended: Ending, time: Duration, looks: u32, failure: Option<Error>) -> Self {
         let spent = format!("{} and {}", age(time), counted(looks, "look"));
         self.notes.extend(match ended {
             Ending::Fits if looks == 1 => None,
@@ -42,7 +44,10 @@ impl FitReport {
             Ending::Timeout => Some(format!("The time is up, after {spent}.")),
             Ending::Recording => Some("A recording never changes, so --wait did not wait.".into()),
         });
-        Self { wait: Some(Waited { ended, seconds: time.as_secs(), looks }), ..self }
+        let error = failure.map(|error| error.message);
+        self.notes
+            .extend(error.iter().map(|error| format!("This is an earlier answer. The last look failed: {error}.")));
+        Self { wait: Some(Waited { ended, seconds: time.as_secs(), looks, error }), ..self }
     }
 
     fn in_brief(&self) -> String {

@@ -70,6 +70,10 @@ pub fn for_cluster(snapshot: &Snapshot) -> Vec<Assumption> {
         Gap::Reservations { reason } => {
             ("reservations", format!("No node is reserved. They are not counted, since {reason}."))
         }
+        Gap::Nodes { listed, counted } => (
+            "nodes",
+            format!("The ResourceManager lists {listed} of the {counted} nodes that it counts. Ask again to be sure."),
+        ),
         Gap::Failover => (
             "failover",
             "All nodes and apps have found the ResourceManager that took over a moment ago. Ask again to be sure."
@@ -121,11 +125,10 @@ fn acl(doubt: Doubt, user: &str) -> Assumption {
         Doubt::Template => "The new queue may bring entries of its own.",
         Doubt::Precedent => "Yet the user has apps there, perhaps through a group that this host does not know.",
     };
-    let settled_by = (doubt == Doubt::Enforcement).then(|| "--conf DIR with yarn-site.xml".to_owned());
     Assumption {
         id: "acls",
         text: format!("The queue's ACLs do not name {user}. {why}"),
-        settled_by,
+        settled_by: None,
         widens_range: true,
     }
 }
@@ -170,6 +173,9 @@ pub fn doubt(unknown: Unknown, snapshot: &Snapshot) -> Assumption {
             ("exclusivity", "The list of labels is closed, so it is unknown whether they lend their nodes.", None)
         }
         Unknown::NewQueue => ("new-queue", "The settings of the queue that would be created are not shown.", conf),
+        Unknown::Nodes => {
+            ("nodes", "The ResourceManager may not list every node yet, so there may be more room.", None)
+        }
         Unknown::Acl => ("acls", "Whether the queue's ACLs admit the user cannot be told.", None),
     };
     Assumption { id, text: text.to_owned(), settled_by, widens_range: true }
@@ -224,7 +230,7 @@ fn standing(snapshot: &Snapshot, job: &Job, fit: &Fit) -> Vec<(&'static str, Str
     } else if is_unchecked && cluster.settings.acls_enabled {
         all.push((
             "acls",
-            format!("{user} may submit: ACLs are on, and the queues' are not shown."),
+            format!("{user} may submit: ACLs may be on, and the queues' are not shown."),
             conf_flag(snapshot),
         ));
     }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::model::size_argument;
+use crate::report::escape;
 use crate::report::screen::{Screen, Tone};
 use crate::report::units::{counted, memory};
 use crate::schedule::{Change, Fix, Range};
@@ -27,10 +29,6 @@ pub struct FixRow {
 enum How {
     User { args: Vec<String> },
     Admin { set: BTreeMap<String, String>, files: Vec<&'static str>, refresh: &'static str },
-}
-
-fn size_argument(mb: i64) -> String {
-    if mb % 1024 == 0 { format!("{}g", mb / 1024) } else { format!("{mb}m") }
 }
 
 fn arguments(change: &Change) -> Vec<String> {
@@ -60,12 +58,6 @@ fn words(change: &Change) -> String {
     }
 }
 
-/// A name from the cluster may end up in a command that is pasted.
-fn for_shell(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "._-/".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-}
-
 impl FixRow {
     pub fn new(fix: &Fix) -> Self {
         let (how, caution) = if fix.settings.is_empty() {
@@ -86,10 +78,16 @@ impl FixRow {
         }
     }
 
-    /// For a job that is not submitted: its flags, and how many then fit.
-    pub fn draw_for_job(screen: &mut Screen, fixes: &[Self]) {
+    /// The same, with options of `spark-submit` in the place of our flags.
+    pub fn for_spark(fix: &Fix, args: Vec<String>) -> Self {
+        let own = Self::new(fix);
+        Self { how: How::User { args }, caution: own.caution.and(Some("With less memory it may run out.")), ..own }
+    }
+
+    /// For a job that is not submitted: `verb` and the flags, and how many then fit.
+    pub fn draw_for_job(screen: &mut Screen, fixes: &[Self], verb: &str) {
         let flags = |_: &Self, args: &[String]| {
-            format!("use {}", args.iter().map(|word| for_shell(word)).collect::<Vec<_>>().join(" "))
+            format!("{verb} {}", args.iter().map(|word| escape::shell(word)).collect::<Vec<_>>().join(" "))
         };
         Self::draw_all(screen, fixes, flags, |fix| format!("room for {}", span(fix.max_containers)), None);
     }

@@ -27,6 +27,9 @@ pub enum Gap {
     StartsLate {
         compressed: usize,
     },
+    Overlap,
+    /// The queue or node that was asked about.
+    NeverNamed(String),
     Damaged {
         file: String,
         cause: String,
@@ -49,6 +52,8 @@ impl Gap {
                     many(*compressed as u64, "older, compressed file")
                 )
             }
+            Self::Overlap => "Some files tell of the same time. A copy counts twice, and two ResourceManagers' logs are better read one by one.".into(),
+            Self::NeverNamed(name) => format!("No event in what was read names {name}."),
             Self::Damaged { file, cause } => {
                 format!("{file} is cut short or damaged ({cause}); what comes before was read.")
             }
@@ -116,6 +121,16 @@ impl Input {
                 selection.queue.is_some() && selection.since.is_some(),
                 "The queue of an application that was accepted earlier may not be known, and it is then left out."
                     .into(),
+            ),
+            (
+                "leaf-names",
+                selection.queue.as_ref().is_some_and(|queue| queue.contains('.')) && summary.queues.all.iter().any(|(queue, _)| !queue.contains('.')),
+                "The log names only leaves, so the queues above it in --queue could not be checked.".into(),
+            ),
+            (
+                "no-lead-in",
+                selection.since.is_some() && selection.node.is_none() && selection.app.is_none(),
+                "A wait that began before --since is not seen; yarn-capacity --check shows what is held now.".into(),
             ),
             (
                 "approximate",

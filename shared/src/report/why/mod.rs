@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::parts::{Assumption, ClusterInfo, FixRow, LimitRow, assumption};
+use super::past::Unanswered;
 use super::units::{Size, age, certainty, counted};
 use super::{SCHEMA, catalogue};
 use crate::error::Error;
@@ -25,19 +26,12 @@ pub enum Explained {
 pub struct WhyReport {
     schema: u32,
     applications: Vec<AppRow>,
-    errors: Vec<ErrorRow>,
+    errors: Vec<Unanswered>,
     assumptions: Vec<Assumption>,
     cluster: ClusterInfo,
     /// Whom and what the applications were picked by, when no ID was given.
     #[serde(skip)]
     selection: Option<String>,
-}
-
-#[derive(Serialize)]
-struct ErrorRow {
-    input: String,
-    message: String,
-    help: Option<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -123,6 +117,10 @@ struct Remark {
 }
 
 impl WhyReport {
+    pub fn errors(&self) -> Vec<Error> {
+        Unanswered::distinct(&self.errors)
+    }
+
     pub fn new(
         snapshot: &Snapshot,
         explained: &[Explained],
@@ -135,15 +133,10 @@ impl WhyReport {
             }
             Explained::Absent(outcome) => AppRow::absent(outcome.clone()),
         };
-        let error = |(input, error): &(String, Error)| ErrorRow {
-            input: input.clone(),
-            message: error.message.clone(),
-            help: error.help.clone(),
-        };
         Self {
             schema: SCHEMA,
             applications: explained.iter().map(row).collect(),
-            errors: errors.iter().map(error).collect(),
+            errors: Unanswered::all(errors),
             assumptions: assumption::for_cluster(snapshot),
             cluster: ClusterInfo::new(snapshot),
             selection,

@@ -78,17 +78,7 @@ pub fn run(source: &dyn Source, id: AppId) -> Result<Run> {
         return Err(error.refused.as_ref().and_then(|_| release::read(source).err()).unwrap_or(error));
     }
     let own = release::read(source).map_err(|error| Error { is_absent: false, ..error })?.id;
-    let reason = if id.cluster == own {
-        "it was never submitted, or has been dropped from memory (yarn.resourcemanager.max-completed-applications)"
-            .to_owned()
-    } else {
-        format!(
-            "its timestamp is not this ResourceManager's ({own}), so it is from another cluster or from before a restart"
-        )
-    };
-    Err(Error::absent(format!("{id} is unknown to {}: {reason}", source.origin())).help(format!(
-        "check the ID and --rm; if its logs were aggregated, try: yarn logs -applicationId {id} | yarn-exit -"
-    )))
+    Err(super::one_app::unknown(source, own, id))
 }
 
 /// In order of submission. The filters may let more through.

@@ -151,7 +151,9 @@ impl Watch {
         let id = match event.state() {
             "LOST" => FindingId::NodeLost,
             "UNHEALTHY" => FindingId::NodeUnhealthy,
-            "RUNNING" => return self.outages.get_mut(host).into_iter().for_each(|(_, lasting)| *lasting = None),
+            "RUNNING" | "DECOMMISSIONED" | "SHUTDOWN" => {
+                return self.outages.get_mut(host).into_iter().for_each(|(_, lasting)| *lasting = None);
+            }
             _ => return,
         };
         self.found.add(id, event.time, event).count_open(false);

@@ -4,76 +4,17 @@
 //! fit what is left also stops those behind it: later applications of its leaf get nothing, and its
 //! headroom is withheld from the sibling queues that are served after it.
 
+use super::demand::Waiting;
 use super::user_limit::Standing;
-use crate::model::{App, Lean, MEMORY, NO_LABEL, Policy, QueueId, ROOT, Resources, UNLIMITED};
+use crate::model::{Lean, MEMORY, NO_LABEL, Policy, QueueId, ROOT, Resources};
 use crate::schedule::guess::Unknown;
-use crate::schedule::view::{CROWD, Claim, View};
+use crate::schedule::view::{Claim, View};
 
 /// The most that the queue could hold, given what the other queues use now.
 pub fn current_limit(view: &View, queue: QueueId, partition: &str) -> Resources {
     let claim = Claim::new(queue, "", partition, Resources::NONE);
     let descent = Descent { view, claim: &claim, added: Resources::NONE, waiting: &[] };
     view.math.round_down(descent.limit(queue))
-}
-
-/// Another application's open request in the claim's partition.
-pub struct Waiting<'a> {
-    claim: Claim<'a>,
-    app: &'a App,
-}
-
-/// Those that may lack headroom by the time the claim has added `most`. The rest hinder nobody, and
-/// leaving them out is what keeps a busy cluster quick.
-pub fn waiting_requests<'a>(view: &View<'a>, claim: &Claim, most: Resources) -> Vec<Waiting<'a>> {
-    let (cluster, others_count) = (view.cluster, view.cluster.rules.queue_limit_per_resource);
-    let is_rival = |&(position, app): &(usize, &App)| {
-        !app.asks.is_empty()
-            && app.is_served()
-            && !app.is_vague()
-            && Some(position) != claim.app
-            && (others_count || app.queue == claim.queue)
-    };
-    let asks = || {
-        let rivals = cluster.apps.iter().enumerate().filter(is_rival);
-        rivals.flat_map(|(position, app)| app.asks.iter().map(move |ask| (position, app, ask)))
-    };
-    if asks().next().is_none() {
-        return Vec::new();
-    }
-    let (descent, step) = (Descent { view, claim, added: most, waiting: &[] }, view.math.step);
-    let mut headrooms: Vec<Resources> = Vec::with_capacity(cluster.queues.len());
-    for (id, queue) in cluster.queues.iter().enumerate() {
-        let (mut headroom, used) = (view.maximum(id, claim.partition), descent.used(id));
-        for kind in view.math.counted() {
-            let above = queue.parent.map_or(UNLIMITED, |parent| headrooms[parent][kind]);
-            headroom[kind] = (headroom[kind] - used[kind]).min(above) - step[kind];
-        }
-        headrooms.push(headroom);
-    }
-    // What stuck requests withhold is less than their sizes, and may leave others stuck in turn.
-    let headrooms = &headrooms;
-    let lacking = |margin: Resources| {
-        asks().filter(move |(_, app, ask)| {
-            view.math.counted().any(|kind| ask.size[kind] + margin[kind] > headrooms[app.queue][kind])
-                && ask.partition == claim.partition
-        })
-    };
-    let Some(margin) = lacking(Resources::NONE).map(|(_, _, ask)| ask.size).reduce(Resources::each_max) else {
-        return Vec::new();
-    };
-    let mut waiting: Vec<_> =
-        lacking(margin).map(|(position, app, ask)| Waiting { claim: Claim::of(position, app, ask), app }).collect();
-    waiting.sort_by_key(|other| other.claim.queue);
-    if waiting.len() > CROWD {
-        // Each leaf's first request then stands for the rest, in the leaves that are served first.
-        waiting.dedup_by_key(|other| other.claim.queue);
-        waiting.sort_by_cached_key(|other| {
-            (other.claim.queue != claim.queue, descent.fullness(other.claim.queue).to_bits())
-        });
-        waiting.truncate(CROWD / 2);
-        waiting.sort_by_key(|other| other.claim.queue);
-    }
-    waiting
 }
 
 /// The tree after the claim has added `added` to the books.
@@ -277,7 +218,7 @@ impl Descent<'_> {
     }
 
     /// Use against guarantee. The emptiest queue is served first, and one without a guarantee last.
-    fn fullness(&self, queue: QueueId) -> f64 {
+    pub fn fullness(&self, queue: QueueId) -> f64 {
         let (math, total) = (&self.view.math, self.view.total(self.claim.partition));
         let guarantee = math.dominant(self.view.guarantee(queue, self.claim.partition), total).1;
         if guarantee > 0.0 { math.dominant(self.used(queue), total).1 / guarantee } else { f64::INFINITY }

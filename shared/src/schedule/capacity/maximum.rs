@@ -1,6 +1,7 @@
 //! Maximum capacity of the leaf and each queue above it.
 
-use super::descent::{Descent, Waiting, waiting_requests};
+use super::demand::{Waiting, waiting_requests};
+use super::descent::Descent;
 use crate::model::{QueueId, ROOT};
 use crate::schedule::limit::{Basis, Limit, LimitId};
 use crate::schedule::math::{count_grants, first_true};

@@ -1,17 +1,19 @@
 //! The Capacity Scheduler's limits.
 
 mod am_limit;
+mod demand;
 mod descent;
 mod maximum;
 mod stall;
 mod user_limit;
 
 use super::limit::{Limit, LimitId};
-use super::nodes::Room;
+use super::room::Room;
 use super::view::{Claim, View};
 use crate::model::ROOT;
 
 pub use am_limit::am_limits;
+pub use demand::Demand;
 
 pub fn limits(view: &View, claim: &Claim, room: &Room) -> Vec<Limit> {
     let (maximums, waiting) = maximum::limits(view, claim);
@@ -19,7 +21,7 @@ pub fn limits(view: &View, claim: &Claim, room: &Room) -> Vec<Limit> {
     let stall = stall::limit(view, claim, &waiting, room, &limits);
 
     // A maximum that is only its parent's says nothing new, unless it is what stops the job.
-    let (least, room) = (limits.iter().map(|limit| limit.allows).min(), room.containers());
+    let (least, room) = (limits.iter().map(|limit| limit.allows).min(), room.containers);
     let mut stopper_shown = false;
     limits.sort_by_key(|limit| !maximum::is_own(view, limit));
     limits.retain(|limit| {

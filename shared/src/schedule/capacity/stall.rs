@@ -5,11 +5,12 @@
 //! for a container, but not in every state of the tree. A job that asks for little reserves little,
 //! so at best there is no stall.
 
-use super::descent::{Descent, Waiting};
+use super::demand::Waiting;
+use super::descent::Descent;
 use crate::model::Lean;
 use crate::schedule::guess::Unknown;
 use crate::schedule::limit::{Basis, Limit};
-use crate::schedule::nodes::Room;
+use crate::schedule::room::Room;
 use crate::schedule::view::{Claim, View};
 
 /// The tightest of `limits` once more, with the count at which the job stalls, if it does.
@@ -30,5 +31,5 @@ pub fn limit(view: &View, claim: &Claim, waiting: &[Waiting], room: &Room, limit
     let trades = full.allows_trade() && !(claim.borrowed && lean == Lean::Worst);
     let stuck = if trades { u64::from(full.keeps_last_reservation()) } else { reserved };
     let basis = Basis::Stalled { reserved: stuck, unstalled: books };
-    (books - stuck < books.min(room.containers())).then(|| Limit { allows: books - stuck, basis, ..tightest.clone() })
+    (books - stuck < books.min(room.containers)).then(|| Limit { allows: books - stuck, basis, ..tightest.clone() })
 }

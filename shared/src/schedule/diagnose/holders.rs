@@ -1,9 +1,9 @@
 //! Which applications hold what a limit counts.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::{Blocker, Request, standing};
+use super::{Request, standing};
 use crate::model::{App, Cluster, Lean, MEMORY, Node, ROOT, Resources, Scheduler};
 use crate::schedule::guess::Guess;
 use crate::schedule::limit::{Basis, Limit, LimitId};
@@ -22,6 +22,14 @@ pub struct Holder {
 pub struct Holders {
     pub apps: Vec<Holder>,
     pub users: Vec<UserHolding>,
+    deadlocked: OnceLock<bool>,
+}
+
+impl Holders {
+    /// Whether each is a lone AM that cannot get a worker, so that none of them will ever end.
+    pub(super) fn are_deadlocked(&self, cluster: &Cluster, nodes: &[Node]) -> bool {
+        *self.deadlocked.get_or_init(|| are_deadlocked(cluster, nodes, &self.apps))
+    }
 }
 
 #[derive(Debug)]
@@ -63,7 +71,7 @@ fn summed(cluster: &Cluster, apps: Vec<Holder>) -> Holders {
     let holding = |(user, (apps, amount)): (&str, _)| UserHolding { user: user.to_owned(), apps, amount };
     let mut users: Vec<_> = by_user.into_iter().map(holding).collect();
     users.sort_by_key(|user| std::cmp::Reverse(user.amount));
-    Holders { apps, users }
+    Holders { apps, users, deadlocked: OnceLock::new() }
 }
 
 fn of(cluster: &Cluster, position: usize, limit: &Limit) -> Vec<Holder> {
@@ -94,8 +102,7 @@ fn of(cluster: &Cluster, position: usize, limit: &Limit) -> Vec<Holder> {
     holders
 }
 
-/// Whether every holder is a lone AM that cannot get a worker, so that none of them will ever end.
-pub fn are_deadlocked(cluster: &Cluster, nodes: &[Node], blocker: &Blocker) -> bool {
+fn are_deadlocked(cluster: &Cluster, nodes: &[Node], holders: &[Holder]) -> bool {
     let lone = |holder: &Holder| {
         let app = &cluster.apps[holder.app];
         app.registered && app.workers() == 0 && !app.asks.is_empty()
@@ -115,10 +122,7 @@ pub fn are_deadlocked(cluster: &Cluster, nodes: &[Node], blocker: &Blocker) -> b
             })
         })
     };
-    cluster.apps_complete
-        && !blocker.holders.apps.is_empty()
-        && blocker.holders.apps.iter().all(lone)
-        && blocker.holders.apps.iter().take(8).all(stuck)
+    cluster.apps_complete && !holders.is_empty() && holders.iter().all(lone) && holders.iter().take(8).all(stuck)
 }
 
 /// A worker that the queue cannot hold beside its own AM is too large, and ending the others would not start it.

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use super::changes;
 use super::guess::{Guess, Unknown};
 use super::limit::{Basis, Limit, LimitId};
+use super::memo::Views;
 use super::view::{Claim, View};
 use crate::model::{App, Ask, Calculator, Cluster, Lean, NO_LABEL, Node, Pool, Scheduler};
 
@@ -29,6 +30,24 @@ pub struct Diagnosis {
     pub doubts: BTreeSet<Unknown>,
 }
 
+impl Diagnosis {
+    /// What holds it back first.
+    pub fn cause(&self) -> Option<LimitId> {
+        self.blockers.first().map(|first| if self.deadlock { LimitId::QueueDeadlock } else { first.limit.id })
+    }
+
+    /// Whether that is one and the same thing for both.
+    pub fn is_held_like(&self, other: &Self, cluster: &Cluster) -> bool {
+        self.cause() == other.cause()
+            && self.blockers.first().zip(other.blockers.first()).is_some_and(|(own, theirs)| {
+                (&own.limit.queue, &own.limit.partition) == (&theirs.limit.queue, &theirs.limit.partition)
+                    && own.nodes_allowed.is_some() == theirs.nodes_allowed.is_some()
+                    && (!self.cause().is_some_and(LimitId::is_per_user)
+                        || cluster.apps[self.app].user == cluster.apps[other.app].user)
+            })
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Blocker {
     pub limit: Limit,
@@ -46,11 +65,27 @@ pub fn diagnose(cluster: &Cluster, nodes: &[Node], position: usize) -> Diagnosis
 }
 
 pub fn diagnose_each(cluster: &Cluster, nodes: &[Node], positions: &[usize]) -> Vec<Diagnosis> {
-    let mut known = holders::Known::default();
-    positions.iter().map(|&position| with_holders(cluster, nodes, position, &mut known)).collect()
+    let (views, mut known) = (Views::of(cluster), holders::Known::default());
+    // One copy serves every application that has reservations, of which a full cluster has hundreds.
+    let mut copy = Cow::Borrowed(cluster);
+    let diagnose = |&position: &usize| {
+        let mut beside = |standing: &Views| with_holders(&views, standing, nodes, position, &mut known);
+        if cluster.apps[position].reserved.is_none() {
+            return beside(&views);
+        }
+        changes::while_unreserved(copy.to_mut(), position, |standing| beside(&views.unreserved(standing)))
+    };
+    positions.iter().map(diagnose).collect()
 }
 
-fn with_holders(cluster: &Cluster, nodes: &[Node], position: usize, known: &mut holders::Known) -> Diagnosis {
+fn with_holders(
+    views: &Views,
+    standing: &Views,
+    nodes: &[Node],
+    position: usize,
+    known: &mut holders::Known,
+) -> Diagnosis {
+    let cluster = views.cluster();
     let app = &cluster.apps[position];
     let mut doubts = BTreeSet::new();
     let mut blockers = Vec::new();
@@ -64,13 +99,13 @@ fn with_holders(cluster: &Cluster, nodes: &[Node], position: usize, known: &mut 
     if app.wait.is_none() && !app.registered {
         add(plain(LimitId::AmNotRegistered), true, 0, None);
     } else if app.is_short() || may_be_short(cluster, app) {
-        let standing = standing(cluster, position);
         for number in 0..app.asks.len() {
-            let request = Request::new(&standing, nodes, position, number);
+            let request = Request::new(standing.cluster(), nodes, position, number);
             let nodes_allowed = request.only.as_ref().map(|pools| pools.iter().map(|pool| pool.nodes).sum());
-            for (limit, certain) in request.blockers(cluster, &mut doubts) {
+            for (limit, certain) in request.blockers(standing, views, &mut doubts) {
                 let narrowed = nodes_allowed.filter(|_| limit.id.is_about_nodes());
-                add(limit, certain && !app.is_vague(), number, narrowed);
+                doubts.extend(cluster.hides_nodes.then_some(Unknown::Nodes));
+                add(limit, certain && !app.is_vague() && !cluster.hides_nodes, number, narrowed);
             }
         }
         if app.asks.is_empty() {
@@ -96,7 +131,7 @@ fn with_holders(cluster: &Cluster, nodes: &[Node], position: usize, known: &mut 
         .filter(|&other| cluster.apps[other].queue == app.queue && cluster.apps[other].wait.is_some())
         .collect();
     let line = in_line.iter().position(|&other| other == position).map(|place| (place + 1, in_line.len()));
-    let deadlock = blockers.first().is_some_and(|first| holders::are_deadlocked(cluster, nodes, first));
+    let deadlock = blockers.first().is_some_and(|first| first.holders.are_deadlocked(cluster, nodes));
     Diagnosis { app: position, blockers, line, deadlock, doubts }
 }
 
@@ -161,10 +196,10 @@ impl<'a> Request<'a> {
 
     /// Each limit that allows fewer than are asked for, and whether that is certain. `booked` is the
     /// cluster with the application's own reservations in it.
-    fn blockers(&self, booked: &Cluster, doubts: &mut BTreeSet<Unknown>) -> Vec<(Limit, bool)> {
+    fn blockers(&self, standing: &Views, booked: &Views, doubts: &mut BTreeSet<Unknown>) -> Vec<(Limit, bool)> {
         let (cluster, wanted) = (self.cluster, self.claim.wanted);
         let calculator = cluster.calculator();
-        let view = |calculator, lean| View::new(cluster, Guess::all(calculator, lean));
+        let view = |calculator, lean| standing.under(Guess::all(calculator, lean));
         let short = |view: &View| {
             self.limits(view)
                 .into_iter()
@@ -200,8 +235,7 @@ impl<'a> Request<'a> {
         let gates = waiting_am::gates(&view(calculator, Lean::Likely), self.app, &self.claim, stops(&likely), doubts);
         if gates.is_empty() && !stops(&likely) {
             // It does wait, so what would stop it under a less likely guess is the best explanation left.
-            let with_own =
-                || (Unknown::OwnReservations, short(&View::new(booked, Guess::all(calculator, Lean::Likely))));
+            let with_own = || (Unknown::OwnReservations, short(&booked.under(Guess::all(calculator, Lean::Likely))));
             if let Some((unknown, limits)) = others.into_iter().chain([with_own()]).find(|(_, limits)| stops(limits)) {
                 doubts.insert(if limits.iter().any(|limit| matches!(limit.basis, Basis::Hidden)) {
                     Unknown::LabelShare

@@ -71,8 +71,7 @@ fn running_gates(view: &View, wait: Wait, am: &Claim) -> Vec<(Limit, bool)> {
 fn from_books(view: &View, app: &App, am: &Claim) -> Vec<(Limit, bool)> {
     let cluster = view.cluster;
     let said = matches!(app.wait, Some(Wait::AmShare { .. }));
-    let at =
-        |lean| closed(View::new(cluster, Guess::all(view.guess.calculator, lean)).am_gates(am)).collect::<Vec<_>>();
+    let at = |lean| closed(view.under(Guess::all(view.guess.calculator, lean)).am_gates(am)).collect::<Vec<_>>();
     let at_best = at(Lean::Best);
     let is_certain = |gate: &Limit| said || at_best.iter().any(|best| best.is_same_as(gate));
     let mut gates: Vec<_> = at(Lean::Likely)

@@ -3,7 +3,6 @@
 use super::{DEFAULT_AM_SHARE, am_base};
 use crate::model::{Calculator, Cluster, Estimate, Lean, MEMORY, NO_LABEL, QueueId, VCORES, Wait};
 use crate::schedule::guess::Guess;
-use crate::schedule::nodes::Room;
 use crate::schedule::running;
 use crate::schedule::view::{Claim, View};
 
@@ -112,9 +111,9 @@ pub fn waiting_beside_room<'a>(view: &'a View<'a>) -> impl Iterator<Item = Claim
     let cluster = view.cluster;
     let apps = cluster.apps.iter().enumerate().filter(|(_, app)| app.wait == Some(Wait::Unexplained));
     apps.filter_map(|(position, app)| Some(Claim::of(position, app, app.asks.first()?))).filter(move |am| {
-        let room = Room::new(view, NO_LABEL, am.size);
+        let (room, _) = &*view.room(&Claim::new(am.queue, am.user, NO_LABEL, am.size), None);
         !cluster.lineage(am.queue).any(|queue| running::is_full(cluster, queue))
-            && room.containers() > 0
-            && view.queue_limits(am, &room).iter().all(|limit| limit.allows > 0)
+            && room.containers > 0
+            && view.queue_limits(am, room).iter().all(|limit| limit.allows > 0)
     })
 }

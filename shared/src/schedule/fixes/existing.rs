@@ -9,10 +9,10 @@ use crate::schedule::diagnose::{Diagnosis, Request, standing};
 use crate::schedule::guess::Guess;
 use crate::schedule::job::Job;
 use crate::schedule::limit::{Limit, LimitId};
+use crate::schedule::memo::Views;
 use crate::schedule::predict::{Predictor, Range, Verdict};
 use crate::schedule::rivals::Rivals;
 use crate::schedule::running;
-use crate::schedule::view::View;
 
 /// `caller` supplies the groups, when the application is theirs.
 pub fn for_app(cluster: &Cluster, nodes: &[Node], diagnosis: &Diagnosis, caller: &Caller) -> Vec<Fix> {
@@ -79,13 +79,12 @@ fn reach(cluster: &Cluster, nodes: &[Node], position: usize, number: usize) -> A
     };
     let rivals =
         Rivals::new(cluster, |other| other < position || (other > position && !in_order(&cluster.apps[other])));
-    let mut obstacles: Vec<Limit> = Vec::new();
+    let (unserved, mut obstacles) = (Views::of(cluster), Vec::<Limit>::new());
     let [low, expected, high] = [Lean::Worst, Lean::Likely, Lean::Best].map(|lean| {
-        let cluster = rivals.served(lean).unwrap_or(cluster);
-        let (view, request) = (
-            View::new(cluster, Guess::all(cluster.calculator(), lean)),
-            Request::new(cluster, nodes, position, number),
-        );
+        let views = rivals.served(lean).unwrap_or(&unserved);
+        let cluster = views.cluster();
+        let (view, request) =
+            (views.under(Guess::all(cluster.calculator(), lean)), Request::new(cluster, nodes, position, number));
         let mut gates = if app.is_held() { running::limits(&view, &request.claim) } else { Vec::new() };
         if app.wait.is_some() && (cluster.scheduler == Scheduler::Fair || !app.is_served()) {
             gates.extend(view.am_gates(&request.claim));

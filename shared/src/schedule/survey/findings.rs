@@ -54,8 +54,9 @@ pub enum Evidence {
 
 /// `diagnoses` are those of the short applications in the surveyed queues. Errors come first.
 pub fn findings(cluster: &Cluster, nodes: &[Node], survey: &Survey, diagnoses: &[Diagnosis]) -> Vec<Finding> {
-    let mut all = Vec::new();
-    diagnoses.iter().for_each(|diagnosis| held_back(cluster, diagnosis, &mut all));
+    let (view, mut held) = (View::new(cluster, Guess::all(cluster.calculator(), Lean::Best)), Vec::new());
+    diagnoses.iter().for_each(|diagnosis| held_back(cluster, diagnosis, &mut held));
+    let mut all: Vec<_> = held.into_iter().map(|(_, finding)| finding).collect();
     for state in survey.queues.iter().filter(|state| cluster.queues[state.id].is_leaf) {
         let (used_mb, guarantee_mb) = (state.used[MEMORY], state.guarantee[MEMORY]);
         let is_starving = |diagnosis: &&Diagnosis| {
@@ -92,7 +93,7 @@ pub fn findings(cluster: &Cluster, nodes: &[Node], survey: &Survey, diagnoses: &
             });
         }
         all.extend(hidden_work(cluster, state.id, &survey.partition, &all));
-        all.extend(of_leaf(cluster, state.id, &survey.partition));
+        all.extend(of_leaf(&view, state.id, &survey.partition));
     }
     all.extend(of_nodes(cluster, nodes, survey));
 
@@ -110,8 +111,8 @@ fn finding(id: LimitId, severity: Severity, queue: Option<&String>, evidence: Ev
     Finding { id, severity, certain: true, queue: queue.cloned(), apps: Vec::new(), is_narrowed: false, evidence }
 }
 
-/// Adds the application to the finding of its first blocker.
-fn held_back(cluster: &Cluster, diagnosis: &Diagnosis, all: &mut Vec<Finding>) {
+/// Adds the application to the finding of its first blocker. Each finding stands beside its first diagnosis.
+fn held_back<'a>(cluster: &Cluster, diagnosis: &'a Diagnosis, all: &mut Vec<(&'a Diagnosis, Finding)>) {
     let (app, Some(first)) = (&cluster.apps[diagnosis.app], diagnosis.blockers.first()) else { return };
     let (id, severity) = match first.limit.id {
         _ if diagnosis.deadlock => (LimitId::QueueDeadlock, Severity::Error),
@@ -126,25 +127,20 @@ fn held_back(cluster: &Cluster, diagnosis: &Diagnosis, all: &mut Vec<Finding>) {
         }
         id => (id, Severity::Error),
     };
-    let per_user = id.is_per_user();
-    let is_same = |listed: &&mut Finding| {
-        let same_user = !per_user || cluster.apps[listed.apps[0]].user == app.user;
-        listed.id == id
-            && listed.is_narrowed == first.nodes_allowed.is_some()
-            && same_user
-            && matches!(&listed.evidence, Evidence::Limit(limit) if (&limit.queue, &limit.partition) == (&first.limit.queue, &first.limit.partition))
-    };
-    match all.iter_mut().find(is_same) {
-        Some(listed) => {
+    match all.iter_mut().find(|(other, _)| other.is_held_like(diagnosis, cluster)) {
+        Some((_, listed)) => {
             listed.apps.push(diagnosis.app);
             (listed.severity, listed.certain) = (listed.severity.max(severity), listed.certain || first.certain);
         }
-        None => all.push(Finding {
-            certain: first.certain,
-            apps: vec![diagnosis.app],
-            is_narrowed: first.nodes_allowed.is_some(),
-            ..finding(id, severity, first.limit.queue.as_ref(), Evidence::Limit(first.limit.clone()))
-        }),
+        None => all.push((
+            diagnosis,
+            Finding {
+                certain: first.certain,
+                apps: vec![diagnosis.app],
+                is_narrowed: first.nodes_allowed.is_some(),
+                ..finding(id, severity, first.limit.queue.as_ref(), Evidence::Limit(first.limit.clone()))
+            },
+        )),
     }
 }
 
@@ -164,13 +160,13 @@ fn hidden_work(cluster: &Cluster, leaf: QueueId, partition: &str, found: &[Findi
 }
 
 /// What holds no application back yet, and would hold the next.
-fn of_leaf(cluster: &Cluster, leaf: QueueId, partition: &str) -> Vec<Finding> {
+fn of_leaf(view: &View, leaf: QueueId, partition: &str) -> Vec<Finding> {
+    let cluster = view.cluster;
     let (queue, mut all) = (&cluster.queues[leaf], Vec::new());
     let warning = |limit: Limit| finding(limit.id, Severity::Warning, Some(&queue.path), Evidence::Limit(limit));
     // With no application left, nothing can have ended between two replies.
     all.extend(leak(cluster, leaf, partition).filter(|_| queue.active_apps == 0).map(warning));
     if queue.active_apps > 0 {
-        let view = View::new(cluster, Guess::all(cluster.calculator(), Lean::Best));
         let smallest_am =
             Claim::new(leaf, "", partition, cluster.settings.minimum.likely.each_max(Resources::new(1024, 1)));
         all.extend(

@@ -6,8 +6,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::Proof;
 use crate::error::{Error, Result};
+use crate::source::decode;
 use crate::source::variable;
-use crate::source::xml::decode;
 
 pub enum Credentials {
     Basic { login: String, password: String, encoded: String },
@@ -59,15 +59,16 @@ impl Credentials {
     }
 
     pub fn proof(&self) -> Proof {
-        let (authorization, user) = match self {
-            // Knox takes its own tokens as the password of these two names.
-            Self::Basic { login, encoded, .. } => (
-                format!("Basic {encoded}"),
-                Some(login.clone()).filter(|login| login != "Token" && login != "Passcode"),
-            ),
-            Self::Bearer(token) => (format!("Bearer {token}"), None),
-        };
-        Proof { authorization: Some(authorization), user, ..Proof::default() }
+        match self {
+            Self::Basic { login, password, encoded } => Proof {
+                authorization: Some(format!("Basic {encoded}")),
+                // Knox takes its own tokens as the password of these two names.
+                user: Some(login.clone()).filter(|login| login != "Token" && login != "Passcode"),
+                password: Some(password.clone()),
+                ..Proof::default()
+            },
+            Self::Bearer(token) => Proof { authorization: Some(format!("Bearer {token}")), ..Proof::default() },
+        }
     }
 
     pub fn secrets(&self) -> Vec<&str> {

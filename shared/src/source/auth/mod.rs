@@ -10,6 +10,7 @@ mod kerberos;
 pub mod netrc;
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
@@ -32,6 +33,8 @@ pub struct Proof {
     /// Who it shows the caller to be, where that is known.
     user: Option<String>,
     is_kerberos: bool,
+    /// As a server may echo it.
+    password: Option<String>,
 }
 
 pub struct Auth {
@@ -43,6 +46,8 @@ pub struct Auth {
     /// What each origin accepted, or was last offered.
     sessions: Mutex<BTreeMap<String, Proof>>,
     identity: OnceLock<String>,
+    /// Whether any of `given`, or where it led, speaks HTTPS.
+    is_secured: AtomicBool,
 }
 
 impl Auth {
@@ -52,7 +57,19 @@ impl Auth {
         let hosts = hosts.split(',').map(str::trim).filter(|host| !host.is_empty());
         let service_hosts = hosts.cycle().take(asked).map(str::to_owned).collect();
         let credentials = Credentials::given(options.credentials.as_deref())?;
-        Ok(Self { given, credentials, service_hosts, sessions: Mutex::default(), identity: OnceLock::new() })
+        let is_secured = given.iter().any(|given| given.https).into();
+        Ok(Self {
+            given,
+            is_secured,
+            credentials,
+            service_hosts,
+            sessions: Mutex::default(),
+            identity: OnceLock::new(),
+        })
+    }
+
+    pub fn reached(&self, active: &Address) {
+        self.is_secured.fetch_or(active.https, Ordering::Relaxed);
     }
 
     /// The user whom Kerberos or a Knox gateway has recognised.
@@ -85,7 +102,7 @@ impl Auth {
         match kerberos::token(address, self.service_host(address), within) {
             Ok(token) => {
                 let authorization = Some(format!("Negotiate {}", token.encoded));
-                Ok(Some(Proof { authorization, cookie: None, user: token.user, is_kerberos: true }))
+                Ok(Some(Proof { authorization, user: token.user, is_kerberos: true, ..Proof::default() }))
             }
             Err(error) => stored.map(Some).ok_or(error),
         }
@@ -157,6 +174,7 @@ impl Auth {
         let sent = sent.map(|value| value.split_once(' ').map_or(value.as_str(), |(_scheme, secret)| secret));
         let given = self.credentials.iter().flat_map(Credentials::secrets);
         sent.chain(given)
+            .chain(sessions.values().filter_map(|proof| proof.password.as_deref()))
             .filter(|secret| secret.len() > 3)
             .fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
     }
@@ -170,7 +188,7 @@ impl Auth {
     }
 
     fn is_downgrade(&self, address: &Address) -> bool {
-        !address.https && self.position(address).is_none() && self.given.iter().any(|given| given.https)
+        !address.https && self.position(address).is_none() && self.is_secured.load(Ordering::Relaxed)
     }
 
     fn service_host<'a>(&'a self, address: &'a Address) -> &'a str {

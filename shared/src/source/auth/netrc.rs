@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::source::decode;
 use crate::source::variable;
-use crate::source::xml::decode;
 
 /// The login and password for a host. The file's `default` entry counts only `with_default`.
 pub fn look_up(host: &str, with_default: bool) -> Option<(String, String)> {

@@ -201,6 +201,10 @@ impl Source for Bundle {
         lacked.iter().map(|key| said(wanted(key))).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
+    fn is_anonymized(&self) -> bool {
+        self.manifest.anonymized
+    }
+
     fn caller(&self) -> Caller {
         let (stored, user) = (&self.manifest.caller, self.user.clone());
         let groups = stored.groups.clone().filter(|_| user == stored.user);

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use ureq::http::{HeaderMap, Response};
 
 use super::Call;
+use super::pump::Pump;
 use crate::source::{Keep, Part, Span, Tracer};
 
 const MIB: u64 = 1 << 20;
@@ -43,10 +44,23 @@ impl Trace {
     }
 }
 
+enum Body {
+    /// The connection's own time limit covers it.
+    Direct(Box<dyn Read + Send>),
+    Pumped(Pump),
+}
+
+/// Asked each time that a body has been silent for `after`. True gives the body up.
+pub struct Watch {
+    pub after: Duration,
+    pub gives_up: Box<dyn FnMut() -> bool + Send>,
+}
+
 pub struct Reply {
     pub status: u16,
     pub headers: HeaderMap,
-    body: ureq::BodyReader<'static>,
+    body: Body,
+    watch: Option<Watch>,
     received: u64,
     largest: u64,
     deadline: Instant,
@@ -64,7 +78,43 @@ impl Reply {
     ) -> Self {
         let (head, body) = response.into_parts();
         let (status, body) = (head.status.as_u16(), body.into_reader());
-        Self { status, headers: head.headers, body, received: 0, largest: largest(call), deadline, idle, trace }
+        let body = if idle.is_some() { Body::Pumped(Pump::start(body)) } else { Body::Direct(Box::new(body)) };
+        Self {
+            status,
+            headers: head.headers,
+            body,
+            watch: None,
+            received: 0,
+            largest: largest(call),
+            deadline,
+            idle,
+            trace,
+        }
+    }
+
+    pub fn watched(mut self, watch: Watch) -> Self {
+        if let Body::Direct(body) = &mut self.body {
+            self.body = Body::Pumped(Pump::start(std::mem::replace(body, Box::new(io::empty()))));
+        }
+        self.watch = Some(watch);
+        self
+    }
+
+    fn read_in_time(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let pump = match &mut self.body {
+            Body::Direct(body) => return body.read(buffer),
+            Body::Pumped(pump) => pump,
+        };
+        loop {
+            let left = self.deadline.saturating_duration_since(Instant::now());
+            let patience = self.watch.as_ref().map_or(left, |watch| watch.after.min(left));
+            if let Some(outcome) = pump.read_within(buffer, patience) {
+                return outcome;
+            }
+            if patience == left || self.watch.as_mut().is_some_and(|watch| (watch.gives_up)()) {
+                return Err(timed_out());
+            }
+        }
     }
 
     fn header(&self, name: &str) -> Option<&str> {
@@ -133,20 +183,22 @@ impl Reply {
 
 impl Read for Reply {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (count, before) = (self.body.read(buffer)?, self.received);
+        let (count, before) = (self.read_in_time(buffer)?, self.received);
         self.received += count as u64;
         if self.received > self.largest {
             return Err(ureq::Error::BodyExceedsLimit(self.largest).into_io());
         }
         match self.idle {
             Some(idle) if self.received / PROGRESS > before / PROGRESS => self.deadline = Instant::now() + idle,
-            _ if count > 0 && Instant::now() > self.deadline => {
-                return Err(ureq::Error::Timeout(ureq::Timeout::RecvBody).into_io());
-            }
+            _ if count > 0 && Instant::now() > self.deadline => return Err(timed_out()),
             _ => {}
         }
         Ok(count)
     }
+}
+
+fn timed_out() -> io::Error {
+    ureq::Error::Timeout(ureq::Timeout::RecvBody).into_io()
 }
 
 impl Drop for Reply {

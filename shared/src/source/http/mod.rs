@@ -3,6 +3,7 @@
 mod body;
 mod fault;
 mod proxy;
+mod pump;
 mod refusal;
 #[cfg(test)]
 mod tests;
@@ -17,11 +18,11 @@ use std::time::{Duration, Instant};
 use super::address::Address;
 use super::auth::Auth;
 use super::{Accept, Daemon, Options, Route, Span, Tracer, locked};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
-pub use body::Reply;
+pub use body::{Reply, Watch};
 pub use fault::{Fault, Kind};
-pub use refusal::WEB_UI;
+pub use refusal::{WEB_UI, redirect_loop};
 use wire::{Limits, Wire};
 
 const MOST_REDIRECTS: usize = 5;
@@ -129,15 +130,15 @@ impl Client {
                 _ => return Err(refusal::explain(call, reply, self.auth())),
             }
         }
-        let message = format!("{} redirects in a loop", call.url());
-        Err(Error::new(message).help("check the address; a gateway may be waiting for a sign-in").into())
+        Err(redirect_loop(call))
     }
 
     /// A challenge is answered once. The daemon has not acted on the request before that.
     fn authenticated(&self, call: &Call, url: &str) -> std::result::Result<Reply, Fault> {
         let Shared { wire, auth, .. } = &*self.0;
         let offer = auth.offer(&call.address, call.trusted);
-        let reply = wire.send(call, url, &offer, self.limits(call))?;
+        let shown = if url == call.url() { url.to_owned() } else { auth.conceal(&refusal::without_secrets(url)) };
+        let reply = wire.send(call, url, &shown, &offer, self.limits(call))?;
         if reply.status != 401 || !call.trusted {
             return Ok(reply);
         }
@@ -146,7 +147,7 @@ impl Client {
         };
         // Reading it frees the connection for the second try.
         reply.excerpt();
-        let reply = wire.send(call, url, &answer, self.limits(call))?;
+        let reply = wire.send(call, url, &shown, &answer, self.limits(call))?;
         auth.remember(&call.address, answer, reply.status, &reply.headers);
         Ok(reply)
     }
@@ -162,7 +163,9 @@ impl Client {
             Daemon::Other(_) => NODE_PATIENCE.min(timeout / 3),
             Daemon::ResourceManager => whole,
         };
-        let idle = (call.route.accept == Accept::Any).then_some(timeout);
+        let is_download =
+            call.span.is_some() || (call.route.accept == Accept::Any && call.route.daemon != Daemon::ResourceManager);
+        let idle = is_download.then_some(timeout);
         Limits { whole, first_byte: first_byte.min(whole), idle, timeout }
     }
 

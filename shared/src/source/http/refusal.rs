@@ -10,13 +10,13 @@ pub const WEB_UI: &str = "give the address of the ResourceManager's web UI; its 
 
 pub fn explain(call: &Call, reply: Reply, auth: &Auth) -> Fault {
     let (url, address, status) = (call.url(), &call.address, reply.status);
-    let (location, headers) = (reply.location().map(|to| auth.conceal(to)), reply.headers.clone());
+    let (location, headers) = (reply.location().map(|to| auth.conceal(&without_secrets(to))), reply.headers.clone());
     let text = auth.conceal(&reply.excerpt());
     let is_rm = call.route.daemon == Daemon::ResourceManager;
     let error = match status {
         401 | 403 => auth.refusal(call, status, &headers, &text),
         300..400 => match &location {
-            Some(location) => Error::new(format!("{url} redirects to {}", without_secrets(location))).help(
+            Some(location) => Error::new(format!("{url} redirects to {location}")).help(
                 "if that is a sign-in page, set YARN_GATEWAY_TOKEN or use the gateway's address for programs; \
                  else check the address",
             ),
@@ -43,8 +43,13 @@ pub fn explain(call: &Call, reply: Reply, auth: &Auth) -> Fault {
     }
 }
 
+pub fn redirect_loop(call: &Call) -> Fault {
+    let message = format!("{} redirects in a loop", call.url());
+    Error::damaged(message).help("check the address; a gateway may be waiting for a sign-in").into()
+}
+
 /// A query may hold a ticket, and the part before an `@` a password.
-fn without_secrets(location: &str) -> String {
+pub fn without_secrets(location: &str) -> String {
     let location = location.split(['?', '#', ';']).next().unwrap_or_default();
     match location.split_once("://").zip(location.rsplit_once('@')) {
         Some(((scheme, _), (_, rest))) => format!("{scheme}://{rest}"),

@@ -5,6 +5,7 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::*;
+use crate::error::Error;
 use crate::source::Keep;
 
 /// The call to a server that treats each request so, and how many it has had.
@@ -30,6 +31,19 @@ fn client(seconds: u64, rm: &str) -> Client {
 
 fn answering(reply: &'static str) -> (Call, Arc<AtomicUsize>) {
     node(move |stream| write!(stream, "HTTP/1.0 {reply}"))
+}
+
+#[test]
+fn a_download_that_unpacks_to_nothing_still_ends() {
+    let (call, _) = node(|stream| {
+        stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n\x1f\x8b\x08\0\0\0\0\0\0\x03")?;
+        loop {
+            stream.write_all(b"\0\0\0\xff\xff")?;
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    });
+    let error = client(1, "rm").get(&call).unwrap_err().error;
+    assert!(error.message.contains("within"), "{}", error.message);
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn roots_in(path: &Path) -> Result<RootCerts> {
         )
     };
     let bytes = std::fs::read(path).map_err(|cause| unusable(cause.to_string()))?;
-    let text = crate::source::xml::decode(&bytes);
+    let text = crate::source::decode(&bytes);
     // Certificates get indented on their way through mail and tickets.
     let pem: String = text.split(['\r', '\n']).flat_map(|line| [line.trim(), "\n"]).collect();
     let certificate = |item| if let Ok(PemItem::Certificate(certificate)) = item { Some(certificate) } else { None };

@@ -48,11 +48,17 @@ impl Wire {
         Ok(Self { agent: tls::agent(config.build()), proxies: Proxies::from_environment(), user, tracer })
     }
 
-    pub fn send(&self, call: &Call, url: &str, proof: &Proof, limits: Limits) -> std::result::Result<Reply, Fault> {
+    /// `shown` stands for `url` in the trace.
+    pub fn send(
+        &self,
+        call: &Call,
+        url: &str,
+        shown: &str,
+        proof: &Proof,
+        limits: Limits,
+    ) -> std::result::Result<Reply, Fault> {
         let proxy = self.proxies.to(&call.address)?;
         let (request, form) = (self.head(call, url, proof), call.route.post.as_deref());
-        // A redirect's query may hold a ticket.
-        let shown = if url == call.url() { url } else { url.split('?').next().unwrap_or(url) };
         let trace = Trace::start(&self.tracer, format!("{} {shown}", if form.is_some() { "POST" } else { "GET" }));
         let started = Instant::now();
         let sent = match form {

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::guess::Unknown;
 use super::limit::{Basis, Limit, LimitId};
-use super::math::first_true;
+use super::room::Room;
 use super::view::View;
-use crate::model::{Lean, Pool, Reservation, Resources, Scheduler};
+use crate::model::{Lean, Pool, Resources, Scheduler};
 
 /// The nodes of one partition, as room for containers of one size.
-pub struct Room<'a> {
+pub struct Packing<'a> {
     view: &'a View<'a>,
     partition: &'a str,
     size: Resources,
@@ -30,7 +30,7 @@ struct Group<'a> {
     reserved: u64,
 }
 
-impl<'a> Room<'a> {
+impl<'a> Packing<'a> {
     pub fn new(view: &'a View<'a>, partition: &'a str, size: Resources) -> Self {
         Self::among(view, partition, size, None)
     }
@@ -47,16 +47,14 @@ impl<'a> Room<'a> {
             open: pool.nodes,
             reserved: 0,
         }));
-        let mut room = Self { view, partition, size, groups, beside_am: Resources::NONE };
+        let mut packing = Self { view, partition, size, groups, beside_am: Resources::NONE };
         if !view.cluster.reservations.is_empty() {
-            room.groups.sort_by_key(|group| group.each);
+            packing.groups.sort_by_key(|group| group.each);
         }
-        for reservation in
-            view.cluster.reservations.iter().filter(|reservation| may_be_reserved && reservation.partition == partition)
-        {
-            room.close(reservation);
+        for one in view.cluster.reservations.iter().filter(|one| may_be_reserved && one.partition == partition) {
+            packing.close(one.size, one.nodes);
         }
-        room
+        packing
     }
 
     pub fn containers(&self) -> u64 {
@@ -83,15 +81,14 @@ impl<'a> Room<'a> {
     }
 
     /// A reserved node is one where the reserved container does not fit yet. Which of those is hidden.
-    fn close(&mut self, reservation: &Reservation) {
+    fn close(&mut self, size: Resources, nodes: u64) {
         let mut candidates: Vec<_> =
-            (0..self.groups.len()).filter(|&at| self.may_be_reserved(&self.groups[at], reservation.size)).collect();
+            (0..self.groups.len()).filter(|&at| self.may_be_reserved(&self.groups[at], size)).collect();
         let lean = self.view.guess.lean(Unknown::ReservedNodes);
         if lean == Lean::Worst {
             candidates.reverse();
         }
-        let (mut to_close, mut ahead) =
-            (reservation.nodes, candidates.iter().map(|&at| self.groups[at].open).sum::<u64>());
+        let (mut to_close, mut ahead) = (nodes, candidates.iter().map(|&at| self.groups[at].open).sum::<u64>());
         for at in candidates {
             let group = &mut self.groups[at];
             let even_part = (to_close as f64 * group.open as f64 / ahead.max(1) as f64).round() as u64;
@@ -133,15 +130,11 @@ impl<'a> Room<'a> {
         }
     }
 
-    /// How many of a job's first `bookings` are reservations, if it asks without end.
-    ///
-    /// In each round of heartbeats every node gives one container, or is reserved once it cannot.
-    /// Only the order within the last round is chance.
-    pub fn reserved_among_first(&self, bookings: u64, lean: Lean) -> u64 {
+    pub fn room(&self) -> Room {
         let (math, size) = (&self.view.math, self.size);
-        // By how many containers a node holds: how many such nodes there are, and how many of them end up reserved.
         let mut by_room = BTreeMap::<u64, (u64, u64)>::new();
-        for group in &self.groups {
+        // Only a stall rests on these, and a rough view leaves stalls out.
+        for group in self.groups.iter().filter(|_| !self.view.rough) {
             let free = self.free(group);
             let has_rest =
                 |kind| math.step[kind] <= free[kind].saturating_sub(size[kind].saturating_mul(group.each as i64));
@@ -149,21 +142,7 @@ impl<'a> Room<'a> {
             *nodes += group.open;
             *reserving += if math.fits(size, *group.total) && math.counted().all(has_rest) { group.open } else { 0 };
         }
-        let after = |rounds: u64| {
-            by_room.iter().fold((0_u64, 0_u64), |(granted, reserved), (&room, &(nodes, reserving))| {
-                (
-                    granted.saturating_add(room.min(rounds).saturating_mul(nodes)),
-                    reserved + if room < rounds { reserving } else { 0 },
-                )
-            })
-        };
-        let booked = |(granted, reserved): (u64, u64)| granted.saturating_add(reserved);
-        let most_rounds = by_room.keys().next_back().unwrap_or(&0) + 1;
-        let Some(last) = first_true(1, most_rounds, |rounds| booked(after(rounds)) > bookings) else { return 0 };
-        let (before, at_end) = (after(last - 1), after(last));
-        let (left, reserving) = (bookings - booked(before), at_end.1 - before.1);
-        let in_turn = (left as f64 * reserving as f64 / (booked(at_end) - booked(before)) as f64).round() as u64;
-        before.1 + if lean == Lean::Worst { reserving.min(left) } else { in_turn }
+        Room { containers: self.containers(), by_room }
     }
 
     /// The count, named for what stops the next container.
