@@ -88,8 +88,8 @@ def live(nodes: int) -> bool:
         ]
         yarn += [f"org.apache.hadoop.yarn.client.cli.{tool[0]}", *tool[1:]]
         commands = {"yarn-fit": ours(FIT, cluster.url), "curl": curl}
-        measure(commands, 30 if is_small else 3)  # for the ResourceManager's compiler
-        show(costs := measure(commands | {"yarn": yarn}, 9))
+        measure(commands, 100 if is_small else 3)  # for the ResourceManager's compiler
+        show(costs := measure(commands | {"yarn": yarn}, 25 if is_small else 9))
     beside_yarn = target("time against yarn", costs["yarn-fit"].ms / costs["yarn"].ms, 1 / (20 if is_small else 1.2))
     return target("time against curl", costs["yarn-fit"].ms / costs["curl"].ms, 1.25) and beside_yarn
 

@@ -5,6 +5,7 @@ mod fault;
 mod proxy;
 mod pump;
 mod refusal;
+mod resolver;
 #[cfg(test)]
 mod tests;
 mod tls;

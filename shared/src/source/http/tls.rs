@@ -7,9 +7,9 @@ use rustls::CertificateError;
 use ureq::Agent;
 use ureq::config::Config;
 use ureq::tls::{PemItem, RootCerts, TlsConfig};
-use ureq::unversioned::resolver::DefaultResolver;
 use ureq::unversioned::transport::{ConnectionDetails, Connector, DefaultConnector, Transport};
 
+use super::resolver::Remembering;
 use crate::error::{Error, Result};
 use crate::source::{Options, variable};
 
@@ -41,7 +41,7 @@ fn roots_in(path: &Path) -> Result<RootCerts> {
 }
 
 pub fn agent(config: Config) -> Agent {
-    Agent::with_parts(config, OneTlsConfig::default(), DefaultResolver::default())
+    Agent::with_parts(config, OneTlsConfig::default(), Remembering::default())
 }
 
 /// ureq loads the system's roots anew for each request that has a timeout of its own. All ours share one TLS setup.

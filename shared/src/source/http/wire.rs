@@ -15,6 +15,8 @@ use crate::source::{Accept, Options, Span, Tracer};
 
 /// As many as one look asks at once.
 const CONNECTIONS_PER_HOST: usize = 8;
+/// Zeroing them is a good part of a short run. A Kerberos token must fit, and Hadoop takes headers up to this size.
+const BUFFER: usize = 64 << 10;
 const NO_TIME: Duration = Duration::from_millis(1);
 
 #[derive(Clone, Copy)]
@@ -41,6 +43,9 @@ impl Wire {
             .tls_config(tls::config(options)?)
             .http_status_as_error(false)
             .max_redirects(0)
+            .input_buffer_size(BUFFER)
+            .output_buffer_size(BUFFER)
+            .max_response_header_size(BUFFER / 2)
             .max_idle_connections(4 * CONNECTIONS_PER_HOST)
             .max_idle_connections_per_host(CONNECTIONS_PER_HOST)
             .user_agent(concat!("yarn-tools/", env!("CARGO_PKG_VERSION")));
