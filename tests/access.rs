@@ -7,8 +7,9 @@ use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 use std::sync::{Arc, LazyLock, Mutex};
 
+use support::failures::failure;
 use support::replay::{Mock, Recorded, intercept, recording};
-use support::{Run, yarn_collect, yarn_fit};
+use support::{Run, yarn_collect, yarn_exit, yarn_fit};
 
 static CLUSTER: LazyLock<Recorded> = LazyLock::new(|| recording("3.4.2-capacity-bare_call"));
 const PASSWORD: &str = "open sesame";
@@ -108,6 +109,47 @@ fn credentials_do_not_follow_a_redirect_to_a_stranger() {
     let rm = Mock::always(302, &[("Location", &sign_in)], "");
     ends(&mut ask(&rm.address), 2, &[&format!("redirects to http://{}/login\n", stranger.address), "sign-in"]);
     assert_eq!(stranger.count("/login"), 0);
+}
+
+#[test]
+fn the_nodes_that_a_stranger_names_get_no_credentials() {
+    let (failure, home) = (failure("f49"), tempfile::tempdir().unwrap());
+    let sent = Arc::new(Mutex::new(Vec::new()));
+    let log = sent.clone();
+    let cluster = failure.serve_unless(move |address, request| {
+        if address.ends_with(":8088") {
+            return Some(request);
+        }
+        log.lock().unwrap().push(request.header("Authorization").is_some());
+        intercept(request, 401, &[("WWW-Authenticate", "Basic")], "")
+    });
+    let entry =
+        |daemon: &Mock| format!("machine {} login bob password other\n", daemon.address.split(':').next().unwrap());
+    std::fs::write(home.path().join(".netrc"), cluster.daemons.values().map(entry).collect::<String>()).unwrap();
+    let stranger = cluster.rm.trim_start_matches("http://").to_owned();
+    let redirecting = Mock::start(move |request| {
+        let location = format!("http://{stranger}{}", request.url());
+        intercept(request, 307, &[("Location", &location)], "");
+    });
+    for (rm, is_named_by_the_user) in [(&cluster.rm, true), (&redirecting.address, false)] {
+        yarn_exit(&failure.args).args(["--rm", rm]).env("HOME", home.path()).done();
+        let sent = std::mem::take(&mut *sent.lock().unwrap());
+        assert!(!sent.is_empty() && sent.contains(&true) == is_named_by_the_user, "{rm}: {sent:?}");
+    }
+}
+
+#[test]
+fn a_password_of_netrc_is_not_repeated() {
+    let home = tempfile::tempdir().unwrap();
+    std::fs::write(home.path().join(".netrc"), "default login bob password s3same").unwrap();
+    let rm = Mock::start(|request| {
+        match request.header("Authorization") {
+            None => intercept(request, 401, &[("WWW-Authenticate", "Basic")], ""),
+            Some(_) => intercept(request, 302, &[("Location", "/expired/s3same")], ""),
+        };
+    });
+    let error = ask(&rm.address).env("HOME", home.path()).done().stderr;
+    assert!(error.contains("/expired/***") && !error.contains("s3same"), "{error}");
 }
 
 #[test]

@@ -82,7 +82,8 @@ struct Activity {
 
 #[derive(Serialize)]
 struct LoadRow {
-    name: String,
+    #[serde(flatten)]
+    subject: Subject,
     allocated: u64,
     reserved: u64,
     preempted: u64,
@@ -90,6 +91,14 @@ struct LoadRow {
     user: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     queue: Option<String>,
+}
+
+/// Under the key that the other commands use. A log may name a queue without its path.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Subject {
+    Id(String),
+    Name(String),
 }
 
 #[derive(Serialize)]
@@ -129,9 +138,11 @@ impl SchedlogReport {
             schema: SCHEMA,
             totals: summary.totals.clone(),
             activity,
-            queues: busiest(&summary.queues.all, |queue| queue.to_string()),
-            applications: busiest(&summary.apps.all, |&(cluster, number)| AppId { cluster, number }.to_string()),
-            nodes: busiest(&summary.nodes.all, |node| node.to_string()),
+            queues: busiest(&summary.queues.all, |queue| Subject::Name(queue.to_string())),
+            applications: busiest(&summary.apps.all, |&(cluster, number)| {
+                Subject::Id(AppId { cluster, number }.to_string())
+            }),
+            nodes: busiest(&summary.nodes.all, |node| Subject::Id(node.to_string())),
             skips: skips(summary),
             changes: summary.changes.iter().map(change).collect(),
             timeline: outcome
@@ -175,12 +186,12 @@ impl SchedlogReport {
 
 fn busiest<'a, K: Ord + 'a>(
     loads: impl IntoIterator<Item = (&'a K, &'a Load)>,
-    name: impl Fn(&K) -> String,
+    subject: impl Fn(&K) -> Subject,
 ) -> Vec<LoadRow> {
     let mut loads: Vec<_> = loads.into_iter().collect();
     loads.sort_by_key(|&(key, load)| (Reverse(load.weight()), key));
     let row = |(key, load): (&K, &Load)| LoadRow {
-        name: name(key),
+        subject: subject(key),
         allocated: load.allocated,
         reserved: load.reserved,
         preempted: load.preempted,

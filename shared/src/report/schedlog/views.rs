@@ -2,7 +2,7 @@
 
 use super::finding::FindingRow;
 use super::words::{and, clause, dated, grouped, length, many, percent};
-use super::{LoadRow, SchedlogReport};
+use super::{LoadRow, SchedlogReport, Subject};
 use crate::daemon_log::ZoneBasis;
 use crate::model::Severity;
 use crate::report::Report;
@@ -137,7 +137,8 @@ impl SchedlogReport {
             let cells = |row: &LoadRow| {
                 let numbers = used.iter().map(|&column| grouped(counts(row)[column]));
                 let owner = has_owner.then(|| row.user.clone().unwrap_or_default());
-                (Tone::Plain, [row.name.clone()].into_iter().chain(numbers).chain(owner).collect())
+                let (Subject::Id(name) | Subject::Name(name)) = &row.subject;
+                (Tone::Plain, [name.clone()].into_iter().chain(numbers).chain(owner).collect())
             };
             screen.blank();
             screen.table(&columns, rows.iter().map(cells).collect());

@@ -111,6 +111,9 @@ fn nothing_goes_from_https_to_http() {
     let (plain, requests) = answering("401 No\r\nWWW-Authenticate: Negotiate\r\n\r\n");
     let message = client(60, "https://rm").get(&plain).unwrap_err().error.message;
     assert!(message.contains("not sent from HTTPS to plain HTTP") && requests.load(Ordering::SeqCst) == 1, "{message}");
+    let redirected = client(60, "http://rm");
+    redirected.auth().reached(&Address::parse("https://rm").unwrap());
+    assert_eq!(redirected.get(&plain).unwrap_err().error.message, message);
 
     let secure = Call::new(&Address::parse("https://rm").unwrap(), Route::json(Daemon::ResourceManager, "/a?b"));
     let moved_to = |location: &str| {
