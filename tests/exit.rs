@@ -114,9 +114,7 @@ fn the_raw_directory_is_used_only_where_the_resource_manager_lets_the_caller_in(
 
 #[test]
 fn a_frozen_node_manager_is_asked_once_and_the_rest_is_still_told() {
-    let mut failure = failure("f49");
-    // By now the recording is older than any retention.
-    failure.edit(["/conf", ""], |body| body.replace("log.retain-seconds", "unset"));
+    let failure = failure("f49");
     let served = failure.serve_unless(|address, request| {
         if address.ends_with(":8042") {
             std::thread::sleep(Duration::from_secs(20));
