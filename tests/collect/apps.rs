@@ -143,6 +143,21 @@ fn the_signal_waits_for_a_yes() {
 }
 
 #[test]
+fn without_its_launch_script_a_container_is_not_said_to_be_no_jvm() {
+    let mut case = running();
+    case.edit(["/ws/v1/cluster/apps/", ""], |body| {
+        body.replace(r#""applicationType":""#, r#""applicationType":"own","was":""#)
+    });
+    let served = case.serve_unless(|_, request| match request.url.contains("launch_container.sh") {
+        true => intercept(request, 404, &[], ""),
+        false => Some(request),
+    });
+    let bundle = collect(&args(&case, &served, "bob", &["--thread-dumps", "--yes"])).ending(1);
+    assert!(bundle.done.stdout.contains("may be no JVM") && !bundle.done.stdout.contains("start no JVM"));
+    assert_eq!(served.count("/signal/"), 0);
+}
+
+#[test]
 fn jstack_routes_need_no_signal() {
     let (case, dump) = (running(), "Full thread dump OpenJDK 64-Bit Server VM:\n");
     let served = case.serve_unless(move |_, request| match request.url.contains("/jstack/") {

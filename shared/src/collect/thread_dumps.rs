@@ -39,9 +39,16 @@ pub fn collect(session: &Session, trail: &Trail, run: &Run, named: &[ContainerId
     let left = by_jstack(session, trail, run, running)?;
 
     let jvms = in_parallel(&left, |container| runs_jvm(session, trail, run, container));
-    let others = jvms.iter().filter(|is_jvm| !**is_jvm).count();
-    let targets: Vec<_> =
-        left.iter().zip(jvms).filter(|(_, is_jvm)| *is_jvm || !named.is_empty()).map(|one| one.0).collect();
+    let [others, unknown] = [Some(false), None].map(|kind| jvms.iter().filter(|is_jvm| **is_jvm == kind).count());
+    let is_target = |(_, is_jvm): &(_, Option<bool>)| *is_jvm == Some(true) || !named.is_empty();
+    let targets: Vec<_> = left.iter().zip(jvms).filter(is_target).map(|one| one.0).collect();
+    if unknown > 0 && named.is_empty() {
+        let why = format!(
+            "containers whose launch script cannot be read may be no JVM, and got no signal ({unknown}); name one to \
+             signal it, which works from Hadoop 3.3 on"
+        );
+        fail(&run.id, Outcome::Failed, &Error::new(why));
+    }
     if others > 0 && named.is_empty() {
         session.note(format!(
             "Containers of {} that start no JVM got no signal ({others}); name one to signal it.",
@@ -51,8 +58,10 @@ pub fn collect(session: &Session, trail: &Trail, run: &Run, named: &[ContainerId
     if targets.is_empty() {
         return Ok(());
     }
-    let doubt =
-        if others > 0 && !named.is_empty() { format!(", {others} of them without a JVM") } else { String::new() };
+    let doubt = match others + unknown {
+        count if count > 0 && !named.is_empty() => format!(", {count} of them not known to start a JVM"),
+        _ => String::new(),
+    };
     let warning = format!(
         "this sends SIGQUIT to every process in containers of {} ({} in all{doubt}). A JVM prints its threads and goes \
          on. Any other process, such as PySpark's Python, can be killed, and the job may then fail.",
@@ -126,16 +135,21 @@ fn by_jstack(session: &Session, trail: &Trail, run: &Run, mut containers: Vec<Co
     Ok(containers)
 }
 
-/// By the command in its launch script, or failing that by its framework.
-fn runs_jvm(session: &Session, trail: &Trail, run: &Run, container: &Container) -> bool {
+/// By the command in its launch script, or failing that by its framework. Hadoop 2 keeps no script with the logs.
+fn runs_jvm(session: &Session, trail: &Trail, run: &Run, container: &Container) -> Option<bool> {
     session.source.renew();
     let script = trail
         .files(run, container)
         .and_then(|listing| trail.tail(run, container, &listing, "launch_container.sh", SCRIPT_END));
     let script = String::from_utf8_lossy(&script.map(|tail| tail.bytes).unwrap_or_default()).into_owned();
     match script.rsplit_once("\nexec ") {
-        Some((_, command)) => command.split([' ', '"', '(']).any(|word| word == "java" || word.ends_with("/java")),
-        None => JVM_FRAMEWORKS.iter().any(|framework| run.application_type.to_uppercase().contains(framework)),
+        Some((_, command)) => {
+            Some(command.split([' ', '"', '(']).any(|word| word == "java" || word.ends_with("/java")))
+        }
+        None => JVM_FRAMEWORKS
+            .iter()
+            .any(|framework| run.application_type.to_uppercase().contains(framework))
+            .then_some(true),
     }
 }
 
