@@ -136,7 +136,11 @@ impl Names {
                 } else {
                     self.domains.insert(word.to_ascii_lowercase());
                 }
-                self.user_in_text(if run.ends_with(':') { "" } else { previous.trim_end_matches('@') });
+                // A service's principal, `yarn/host@REALM`, has its host there.
+                let owner = previous.trim_end_matches('@');
+                if !run.ends_with(':') && !self.hosts.contains(&owner.to_ascii_lowercase()) {
+                    self.user_in_text(owner);
+                }
             } else if word.contains('.') && (word.parse::<Ipv4Addr>().is_ok() || self.is_host(word)) {
                 self.host(word);
             } else if word.contains('.') {
@@ -235,6 +239,7 @@ impl Names {
 pub fn lists_users(field: Field) -> bool {
     match field {
         Field::Member { name, .. } => ["accessControlList", "aclSubmitApps", "aclAdministerApps"].contains(&name),
+        Field::Setting(name) if name.ends_with(".num.users") || name.ends_with(".max.users") => false,
         Field::Setting(name) => {
             let last = name.rsplit('.').next().unwrap_or(name);
             ["queue-mappings", "overrides", "user", "users", "username", "administrators"].contains(&last)

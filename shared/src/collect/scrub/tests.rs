@@ -180,10 +180,17 @@ fn a_setting_keeps_its_name_unless_that_holds_a_user_or_a_users_queue() {
 #[test]
 fn a_service_a_process_and_a_limit_are_no_users() {
     let log = "spark://YarnAM@w1.acme.io:7078 123456@w1.acme.io maxApplicationsPerUser=100000 PerUser=unlimited on w1";
-    let conf = r#"{"hadoop.zk.acl":"world:anyone:rwcda"}"#;
+    let conf = r#"{"hadoop.zk.acl":"world:anyone:rwcda","dfs.namenode.top.num.users":"10"}"#;
     let scrubber = scrubber(true, &[NODES, conf], &[log]);
     assert_eq!(scrubber.line(log), log.replace("w1.acme.io", "host-01").replace("w1", "host-01"));
     assert!(scrubber.pairs().iter().all(|(stand_in, _)| !stand_in.starts_with("user")));
+}
+
+#[test]
+fn the_host_in_a_principal_is_no_user() {
+    let log = "USER=yarn/w1.acme.io@ACME.IO for jo.doe@ACME.IO";
+    let clean = "USER=yarn/host-01@domain-01.invalid for user-01@domain-01.invalid";
+    assert_eq!(scrubber(true, &[NODES], &[log]).line(log), clean);
 }
 
 #[test]
