@@ -99,11 +99,7 @@ impl Explained {
         let part = |screen: &mut Screen, [meaning, user_can, admin_can]: [&str; 3]| {
             screen.paragraph(Tone::Plain, meaning);
             screen.blank();
-            let advice = [("You can", user_can), ("An admin can", admin_can)];
-            advice
-                .iter()
-                .filter(|(_, text)| !text.is_empty())
-                .for_each(|(label, text)| screen.field(label, Tone::Strong, text));
+            screen.advice(user_can, admin_can);
         };
         screen.paragraph(Tone::Strong, self.first.id);
         part(screen, self.first.texts());

@@ -116,9 +116,24 @@ impl Screen {
 
     /// A line to copy, below a field. It is never broken.
     pub fn command(&mut self, text: &str) {
-        let text = escape::terminal(text);
-        let indent = (FIELD_WIDTH + 3).min(self.width.saturating_sub(display_width(&text)));
-        self.text += &format!("{:indent$}{text}\n", "");
+        self.commands(&[text.to_owned()]);
+    }
+
+    /// They move left together to make room for the longest.
+    pub fn commands(&mut self, lines: &[String]) {
+        let lines: Vec<_> = lines.iter().map(|line| escape::terminal(line)).collect();
+        let longest = lines.iter().map(|line| display_width(line)).max().unwrap_or(0);
+        let indent = (FIELD_WIDTH + 3).min(self.width.saturating_sub(longest));
+        lines.iter().for_each(|line| self.text += &format!("{:indent$}{line}\n", ""));
+    }
+
+    /// What each of them can do. An empty text is left out.
+    pub fn advice(&mut self, user_can: &str, admin_can: &str) {
+        for (label, text) in [("You can", user_can), ("An admin can", admin_can)] {
+            if !text.is_empty() {
+                self.field(label, Tone::Strong, text);
+            }
+        }
     }
 
     pub fn table(&mut self, columns: &[Column], rows: Vec<(Tone, Vec<String>)>) {

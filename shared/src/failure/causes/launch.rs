@@ -150,7 +150,7 @@ pub const CAUSES: &[Cause] = &[
         id: "launch.bad-script",
         headline: "the script that starts the container is not valid shell",
         meaning: "YARN pastes the job's environment and options into launch_container.sh. A ${variable} that nothing replaced, a Windows %VARIABLE% or a stray quote breaks it.",
-        user_can: "Look for such text in the job's class path, environment and Java options. From Windows, set mapreduce.app-submission.cross-platform to true.",
+        user_can: "Look for a stray quote, or a ${variable} that nothing replaced, in the job's command, class path, environment and Java options. From Windows, set mapreduce.app-submission.cross-platform to true.",
         signs: &[
             grave(": bad substitution"), grave("fg: no job control"), root("syntax error near unexpected token"), root("unexpected EOF while looking for matching"),
             root("syntax error: unexpected end of file"), root("launch_container.sh: line…not a valid identifier"), root("{{JAVA_HOME}}/bin/java: "), root("%JAVA_HOME%/bin/java: "),

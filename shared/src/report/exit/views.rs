@@ -147,12 +147,7 @@ impl Explained {
             self.draw_facts(screen, is_unknown);
         }
         screen.blank();
-        let fields =
-            [("You can", &*self.shown.user_can), ("An admin can", if is_unknown { "" } else { self.shown.admin_can })];
-        fields
-            .iter()
-            .filter(|(_, text)| !text.is_empty())
-            .for_each(|(label, text)| screen.field(label, Tone::Strong, text));
+        screen.advice(&self.shown.user_can, if is_unknown { "" } else { self.shown.admin_can });
         for (number, gap) in self.gaps.iter().enumerate() {
             screen.field(if number == 0 { "Not read" } else { "" }, Tone::Doubt, gap);
         }

@@ -128,8 +128,8 @@ impl FixRow {
                 Tone::Strong,
                 &format!("set this in {} and refresh ({})", files.join(" and "), result(fix)),
             );
-            set.iter().for_each(|(property, value)| screen.command(&format!("{property}={value}")));
-            screen.command(refresh);
+            let settings = set.iter().map(|(property, value)| format!("{property}={value}"));
+            screen.commands(&settings.chain([refresh.to_string()]).collect::<Vec<_>>());
             fix.caution.iter().for_each(|caution| screen.field("", Tone::Plain, caution));
         }
     }

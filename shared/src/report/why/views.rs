@@ -162,11 +162,7 @@ impl AppRow {
         if first.kind == LimitId::QueueAmLeak {
             screen.field("Way out", Tone::Strong, admin);
         } else if self.fixes.is_empty() {
-            screen.field(
-                "Advice",
-                Tone::Strong,
-                &format!("{} For an admin: {admin}", user.replace(" ID ", &format!(" {} ", self.id))),
-            );
+            screen.advice(&user.replace(" ID ", &format!(" {} ", self.id)), admin);
         }
     }
 }
