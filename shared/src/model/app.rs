@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use super::{AppId, QueueId, Resources};
+use super::{AppId, QueueId, Resources, is_same_partition};
 
 #[derive(Clone, Debug, Default)]
 pub struct App {
@@ -122,13 +122,17 @@ impl App {
     /// What it holds in a partition. Where that is not shown, all of it is where it asks, or else with its AM.
     pub fn used_in(&self, partition: &str) -> Resources {
         let home = self.asks.first().map_or(&self.am_partition, |ask| &ask.partition);
-        let unsplit = (self.used_in.is_empty() && home == partition).then_some(self.used);
+        let unsplit = (self.used_in.is_empty() && is_same_partition(home, partition)).then_some(self.used);
         self.used_in.get(partition).copied().or(unsplit).unwrap_or_default()
     }
 
     /// The sum of its open requests in a partition.
     pub fn asked_in(&self, partition: &str) -> Resources {
-        self.asks.iter().filter(|ask| ask.partition == partition).map(|ask| ask.size.times(ask.count)).sum()
+        self.asks
+            .iter()
+            .filter(|ask| is_same_partition(&ask.partition, partition))
+            .map(|ask| ask.size.times(ask.count))
+            .sum()
     }
 
     /// Whether the scheduler offers nodes to this application.

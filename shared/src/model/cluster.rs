@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     App, Enforcement, Estimate, Placement, Pool, Queue, QueueId, Reservation, ResourceTypes, Resources, Template,
+    is_same_partition,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -179,7 +180,7 @@ impl Cluster {
     }
 
     pub fn pools_in<'a>(&'a self, partition: &'a str) -> impl Iterator<Item = &'a Pool> {
-        self.pools.iter().filter(move |pool| pool.partition == partition)
+        self.pools.iter().filter(move |pool| is_same_partition(&pool.partition, partition))
     }
 
     pub fn total(&self, partition: &str) -> Resources {

@@ -8,6 +8,7 @@ mod container_id;
 mod estimate;
 pub mod history;
 mod node;
+mod partition;
 mod placement;
 mod queue;
 mod resources;
@@ -21,11 +22,9 @@ pub use cluster::{Calculator, CalculatorSource, Cluster, Label, Rules, Scheduler
 pub use container_id::{AttemptId, ContainerId};
 pub use estimate::{Estimate, Lean};
 pub use node::{Node, Pool, Reservation};
+pub use partition::{NO_LABEL, is_same_partition, of_partition};
 pub use placement::{Action, Fallback, Matcher, Placement, Rule};
 pub use queue::{AutoCreation, FairQueue, Origin, Policy, Queue, QueueId, QueueUser, ROOT, Share, Template};
 pub use resources::{MEMORY, ResourceTypes, Resources, UNLIMITED, VCORES, size_argument};
 pub use severity::Severity;
 pub use snapshot::{Caller, FileUse, Gap, Snapshot};
-
-/// The partition of the nodes that carry no label.
-pub const NO_LABEL: &str = "";

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use super::{Acl, Estimate, Resources};
+use super::{Acl, Estimate, Resources, of_partition};
 
 /// A position in `Cluster::queues`. Parents come before their children.
 pub type QueueId = usize;
@@ -165,7 +165,7 @@ impl Queue {
     }
 
     pub fn share(&self, partition: &str) -> &Share {
-        self.shares.get(partition).unwrap_or(&NO_SHARE)
+        of_partition(&self.shares, partition).unwrap_or(&NO_SHARE)
     }
 
     pub fn share_mut(&mut self, partition: &str) -> &mut Share {
@@ -192,10 +192,10 @@ impl Queue {
 
 impl QueueUser {
     pub fn used(&self, partition: &str) -> Resources {
-        self.used.get(partition).copied().unwrap_or_default()
+        of_partition(&self.used, partition).copied().unwrap_or_default()
     }
 
     pub fn am_used(&self, partition: &str) -> Resources {
-        self.am_used.get(partition).copied().unwrap_or_default()
+        of_partition(&self.am_used, partition).copied().unwrap_or_default()
     }
 }

@@ -17,6 +17,8 @@ pub struct Snapshot {
     pub cluster: Cluster,
     /// Every node, usable or not.
     pub nodes: Vec<Node>,
+    /// The positions of those that are not.
+    pub unusable: Vec<usize>,
     pub file: FileUse,
     pub gaps: Vec<Gap>,
 }

@@ -1,7 +1,7 @@
 //! A limit's name and arithmetic in words.
 
 use super::units::{amount, counted, decimal, either};
-use crate::model::{MEMORY, Snapshot, VCORES};
+use crate::model::{MEMORY, Snapshot, VCORES, is_same_partition};
 use crate::schedule::{Access, Basis, Limit, LimitId, Refusal, UserCap, access};
 
 pub fn title(limit: &Limit, user: &str) -> String {
@@ -79,9 +79,10 @@ pub fn because(limit: &Limit, snapshot: &Snapshot) -> String {
             format!("{}, of which {} taken{overshoot}{withheld}", of(kind, limit), of(kind, used))
         }
         Basis::Nodes { kind, needed, free, largest, usable, with_room, reserved } => {
-            let own = snapshot.nodes.iter().filter(|node| node.partition == limit.partition);
+            let unusable = snapshot.unusable.iter().map(|&position| &snapshot.nodes[position]);
             let mut out_of_service = std::collections::BTreeMap::<_, u64>::new();
-            own.filter(|node| !node.is_usable())
+            unusable
+                .filter(|node| is_same_partition(&node.partition, &limit.partition))
                 .for_each(|node| *out_of_service.entry(node.state.to_lowercase()).or_default() += 1);
             let closed = (reserved > 0).then(|| ("reserved".to_owned(), reserved)).into_iter().chain(out_of_service);
             let closed: String = closed

@@ -123,6 +123,7 @@ fn take(source: &dyn Source, wanted: &[&str], needs: Needs) -> Result<Snapshot> 
         taken: source.now(),
         caller,
         cluster,
+        unusable: (0..nodes.len()).filter(|&position| !nodes[position].is_usable()).collect(),
         nodes,
         file,
         gaps,

@@ -40,6 +40,9 @@ pub fn join<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
 /// Does `work` for each item, a few at a time, and keeps the order.
 pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     const AT_ONCE: usize = 8;
+    if items.len() < 2 {
+        return items.iter().map(work).collect();
+    }
     std::thread::scope(|scope| {
         let batches = items.chunks(items.len().div_ceil(AT_ONCE).max(1));
         let threads: Vec<_> =

@@ -3,7 +3,7 @@
 use super::guess::Guess;
 use super::running;
 use super::view::{Claim, View};
-use crate::model::{Cluster, Lean, MEMORY, Pool, QueueId, Resources, Scheduler, UNLIMITED, Wait};
+use crate::model::{Cluster, Lean, MEMORY, Pool, QueueId, Resources, Scheduler, UNLIMITED, Wait, is_same_partition};
 
 /// Charges the claim's queues and user with `amount`, which may be negative.
 pub fn book(cluster: &mut Cluster, claim: &Claim, amount: Resources) {
@@ -113,8 +113,9 @@ pub fn ended(cluster: &Cluster, position: usize, container: Resources) -> Cluste
 
 fn vacate(pools: &mut Vec<Pool>, partition: &str, size: Resources, mut count: u64) {
     while count > 0 && !size.is_none() {
-        let holds_one =
-            |pool: &&mut Pool| pool.partition == partition && (pool.total - pool.free)[MEMORY] >= size[MEMORY];
+        let holds_one = |pool: &&mut Pool| {
+            is_same_partition(&pool.partition, partition) && (pool.total - pool.free)[MEMORY] >= size[MEMORY]
+        };
         let Some(fullest) = pools.iter_mut().filter(holds_one).min_by_key(|pool| pool.free[MEMORY]) else { return };
         let nodes = fullest.nodes.min(count);
         let vacated = Pool { nodes, free: (fullest.free + size).each_min(fullest.total), ..fullest.clone() };

@@ -13,7 +13,7 @@ use super::guess::Guess;
 use super::limit::Limit;
 use super::room::Room;
 use super::view::View;
-use crate::model::{Calculator, Cluster, Lean, Reservation, Resources};
+use crate::model::{Calculator, Cluster, Lean, Reservation, Resources, is_same_partition};
 
 /// A cluster that no longer changes, so that its views may share what they find.
 pub struct Views<'a> {
@@ -60,7 +60,10 @@ impl Sizes {
     pub fn of(cluster: &Cluster) -> Self {
         let (mut partitions, mut largest_node) = (cluster.draining.clone(), None);
         // Few kinds of node differ in size, however many differ in what is free.
-        for pools in cluster.pools.chunk_by(|one, next| one.total == next.total && one.partition == next.partition) {
+        for pools in cluster
+            .pools
+            .chunk_by(|one, next| one.total == next.total && is_same_partition(&one.partition, &next.partition))
+        {
             *partitions.entry(pools[0].partition.clone()).or_default() +=
                 pools[0].total.times(pools.iter().map(|pool| pool.nodes).sum());
             largest_node = Some(pools[0].total.each_max(largest_node.unwrap_or(pools[0].total)));

@@ -6,7 +6,7 @@ use super::guess::Unknown;
 use super::limit::{Basis, Limit, LimitId};
 use super::room::Room;
 use super::view::View;
-use crate::model::{Lean, Pool, Resources, Scheduler};
+use crate::model::{Lean, Pool, Resources, Scheduler, is_same_partition};
 
 /// The nodes of one partition, as room for containers of one size.
 pub struct Packing<'a> {
@@ -37,7 +37,8 @@ impl<'a> Packing<'a> {
 
     /// With `only`, just those of the partition's nodes. The reserved ones are then among them only at worst.
     pub fn among(view: &'a View<'a>, partition: &'a str, size: Resources, only: Option<&'a [Pool]>) -> Self {
-        let pools = only.unwrap_or(&view.cluster.pools).iter().filter(|pool| pool.partition == partition);
+        let pools =
+            only.unwrap_or(&view.cluster.pools).iter().filter(|pool| is_same_partition(&pool.partition, partition));
         let may_be_reserved = only.is_none() || view.guess.lean(Unknown::ReservedNodes) == Lean::Worst;
         let mut groups = Vec::with_capacity(pools.size_hint().1.unwrap_or(0) + 1);
         groups.extend(pools.map(|pool| Group {

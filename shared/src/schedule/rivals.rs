@@ -10,7 +10,7 @@ use super::memo::Views;
 use super::packing::Packing;
 use super::room::Room;
 use super::view::{CROWD, Claim, View};
-use crate::model::{Ask, Cluster, Lean, Pool, Reservation, Scheduler, Wait};
+use crate::model::{Ask, Cluster, Lean, Pool, Reservation, Scheduler, Wait, is_same_partition};
 
 /// The cluster as the job would find it under each lean. Most likely, open requests go first. At
 /// worst, so do those of unseen applications, and those that do not fit reserve more nodes.
@@ -109,7 +109,8 @@ fn served(cluster: &Cluster, goes_first: &dyn Fn(usize) -> bool, at_worst: bool)
 fn spread(pools: &mut Vec<Pool>, math: &Math, ask: &Ask) {
     let mut left = ask.count;
     while left > 0 {
-        let has_room = |pool: &Pool| pool.partition == ask.partition && math.fits(ask.size, pool.free);
+        let has_room =
+            |pool: &Pool| is_same_partition(&pool.partition, &ask.partition) && math.fits(ask.size, pool.free);
         let hosts: u64 = pools.iter().filter(|pool| has_room(pool)).map(|pool| pool.nodes).sum();
         let Some(round) = left.checked_div(hosts) else { return };
         for position in 0..pools.len() {

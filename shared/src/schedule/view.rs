@@ -9,7 +9,9 @@ use super::memo::{Memo, RoomKey, Sizes};
 use super::packing::Packing;
 use super::room::Room;
 use super::{capacity, fair, running};
-use crate::model::{App, Ask, Cluster, Lean, NO_LABEL, Origin, Pool, QueueId, ROOT, Resources, Scheduler};
+use crate::model::{
+    App, Ask, Cluster, Lean, NO_LABEL, Origin, Pool, QueueId, ROOT, Resources, Scheduler, of_partition,
+};
 
 /// With more open requests than this, how they hinder one another is only sampled.
 pub const CROWD: usize = 32;
@@ -96,7 +98,7 @@ impl<'a> View<'a> {
     }
 
     pub fn total(&self, partition: &str) -> Resources {
-        self.sizes.partitions.get(partition).copied().unwrap_or_default()
+        of_partition(&self.sizes.partitions, partition).copied().unwrap_or_default()
     }
 
     pub fn guarantee(&self, queue: QueueId, partition: &str) -> Resources {

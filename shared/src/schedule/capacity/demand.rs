@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::descent::Descent;
-use crate::model::{App, QueueId, ROOT, Resources, UNLIMITED};
+use crate::model::{App, QueueId, ROOT, Resources, UNLIMITED, is_same_partition};
 use crate::schedule::view::{CROWD, Claim, View};
 
 /// Another application's open request in the claim's partition.
@@ -35,7 +35,7 @@ impl Demand {
         let served = apps.iter().enumerate().filter(|(_, app)| app.is_served() && !app.is_vague());
         let mut asks: Vec<_> = served
             .flat_map(|(position, app)| (0..app.asks.len()).map(move |number| (position, number)))
-            .filter(|&(position, number)| apps[position].asks[number].partition == partition)
+            .filter(|&(position, number)| is_same_partition(&apps[position].asks[number].partition, partition))
             .collect();
         asks.sort_by_key(|&(position, _)| apps[position].queue);
         let mut leaves: Vec<Leaf> = Vec::new();

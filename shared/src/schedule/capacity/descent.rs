@@ -184,11 +184,12 @@ impl Descent<'_> {
         if self.waiting.is_empty() || !view.cluster.rules.queue_limit_per_resource {
             return withheld;
         }
-        let siblings = view.cluster.queues[parent].children.iter().copied();
-        let asking =
-            siblings.filter(|&other| self.waiting.iter().any(|ask| view.cluster.is_within(ask.claim.queue, other)));
+        let is_child = |&queue: &QueueId| view.cluster.queues[queue].parent == Some(parent);
         let mut earlier: Vec<_> =
-            asking.filter(|&other| child.is_none_or(|child| self.is_served_before(other, child))).collect();
+            self.waiting.iter().filter_map(|ask| view.cluster.lineage(ask.claim.queue).find(is_child)).collect();
+        earlier.sort_unstable();
+        earlier.dedup();
+        earlier.retain(|&other| child.is_none_or(|child| self.is_served_before(other, child)));
         // Fullness is never negative, so its bits sort as it does.
         earlier.sort_by_cached_key(|&other| self.fullness(other).to_bits());
         for other in earlier {

@@ -40,8 +40,9 @@ pub fn limits<'a>(view: &View<'a>, claim: &Claim) -> (Vec<Limit>, Vec<Waiting<'a
 }
 
 /// False for the maximum of a queue that is only as large as its parent may be.
-pub fn is_own(view: &View, limit: &Limit) -> bool {
-    let queue = limit.queue.as_deref().and_then(|path| view.cluster.queue_at(path));
+pub fn is_own(view: &View, claim: &Claim, limit: &Limit) -> bool {
+    let is_named = |&queue: &QueueId| limit.queue.as_ref() == Some(&view.cluster.queues[queue].path);
+    let queue = view.cluster.lineage(claim.queue).find(is_named);
     let Some(queue) = queue.filter(|_| limit.id == LimitId::QueueMaxCapacity) else { return true };
     view.cluster.queues[queue].parent.is_some_and(|parent| {
         let above = view.math.round_down(view.maximum(parent, &limit.partition));

@@ -23,11 +23,11 @@ pub fn limits(view: &View, claim: &Claim, room: &Room) -> Vec<Limit> {
     // A maximum that is only its parent's says nothing new, unless it is what stops the job.
     let (least, room) = (limits.iter().map(|limit| limit.allows).min(), room.containers);
     let mut stopper_shown = false;
-    limits.sort_by_key(|limit| !maximum::is_own(view, limit));
+    limits.sort_by_key(|limit| !maximum::is_own(view, claim, limit));
     limits.retain(|limit| {
         let stops = Some(limit.allows) == least && limit.allows < room && !stopper_shown;
         stopper_shown |= stops;
-        stops || maximum::is_own(view, limit)
+        stops || maximum::is_own(view, claim, limit)
     });
     limits.extend(stall);
     // The root's maximum is the partition, and reservations are why it is reached before the nodes are full.

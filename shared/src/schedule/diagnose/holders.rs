@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use super::{Request, standing};
-use crate::model::{App, Cluster, Lean, MEMORY, Node, ROOT, Resources, Scheduler};
+use crate::model::{App, Cluster, Lean, MEMORY, Node, ROOT, Resources, Scheduler, is_same_partition};
 use crate::schedule::guess::Guess;
 use crate::schedule::limit::{Basis, Limit, LimitId};
 use crate::schedule::view::View;
@@ -81,7 +81,7 @@ fn of(cluster: &Cluster, position: usize, limit: &Limit) -> Vec<Holder> {
     let amount = |other: usize, app: &App| match limit.id {
         LimitId::QueueAmLimit | LimitId::UserAmLimit | LimitId::QueueAmLeak => {
             let is_charged = app.wait.is_none() || (cluster.scheduler == Scheduler::Capacity && app.is_served());
-            (is_charged && app.am_partition == limit.partition).then(|| app.am.unwrap_or(app.used))
+            (is_charged && is_same_partition(&app.am_partition, &limit.partition)).then(|| app.am.unwrap_or(app.used))
         }
         LimitId::QueueMaxRunning | LimitId::UserMaxRunning => {
             (!app.is_held() && (app.wait.is_none() || other < position)).then_some(app.used)
