@@ -56,15 +56,15 @@ fn of_one_resourcemanager(source: &dyn Source, take: impl Fn() -> Result<Snapsho
 
 fn take(source: &dyn Source, wanted: &[&str], needs: Needs) -> Result<Snapshot> {
     let info = release::read(source)?;
-    let (scheduler, nodes, conf, apps, (labels, overview), metrics, mut caller) = std::thread::scope(|scope| {
-        // The slowest go first, and two of the quickest share a connection.
+    let (scheduler, nodes, conf, apps, labels, metrics, overview, mut caller) = std::thread::scope(|scope| {
+        // The slowest go first.
         let scheduler = scope.spawn(|| read::<scheduler::Reply>(source, Request::Scheduler));
         let conf = scope.spawn(|| settings::read_conf(source));
         let nodes =
             scope.spawn(|| if needs == Needs::Queues { Ok(nodes::Reply::default()) } else { nodes::read(source) });
         let all_apps = (needs == Needs::AllApps).then(|| scope.spawn(|| apps::read_all(source)));
-        let quick =
-            scope.spawn(|| (read::<Option<labels::Reply>>(source, Request::Labels), settings::read_overview(source)));
+        let labels = scope.spawn(|| read::<Option<labels::Reply>>(source, Request::Labels));
+        let overview = scope.spawn(|| settings::read_overview(source));
         let caller = scope.spawn(|| source.caller());
         let metrics = read::<metrics::Metrics>(source, Request::Metrics);
         let (apps, scheduler) = match all_apps {
@@ -77,7 +77,7 @@ fn take(source: &dyn Source, wanted: &[&str], needs: Needs) -> Result<Snapshot> 
             }
             None => (apps::read_all(source), join(scheduler)),
         };
-        (scheduler, join(nodes), join(conf), apps, join(quick), metrics, join(caller))
+        (scheduler, join(nodes), join(conf), apps, join(labels), metrics, join(overview), join(caller))
     });
     let nodes = nodes?;
     // What is closed can be done without. A reply that was mangled on its way casts doubt on the others.
