@@ -1,8 +1,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use yarn_shared::AttemptsFlags;
+use yarn_commands::AttemptsFlags;
 
 fn main() -> ExitCode {
-    yarn_shared::yarn_attempts(&AttemptsFlags::parse())
+    yarn_commands::yarn_attempts(&AttemptsFlags::parse())
 }

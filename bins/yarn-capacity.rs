@@ -1,8 +1,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use yarn_shared::CapacityFlags;
+use yarn_commands::CapacityFlags;
 
 fn main() -> ExitCode {
-    yarn_shared::yarn_capacity(&CapacityFlags::parse())
+    yarn_commands::yarn_capacity(&CapacityFlags::parse())
 }

@@ -1,8 +1,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use yarn_shared::CollectFlags;
+use yarn_commands::CollectFlags;
 
 fn main() -> ExitCode {
-    yarn_shared::yarn_collect(&CollectFlags::parse())
+    yarn_commands::yarn_collect(&CollectFlags::parse())
 }

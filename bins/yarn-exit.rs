@@ -1,8 +1,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use yarn_shared::ExitFlags;
+use yarn_commands::ExitFlags;
 
 fn main() -> ExitCode {
-    yarn_shared::yarn_exit(&ExitFlags::parse())
+    yarn_commands::yarn_exit(&ExitFlags::parse())
 }

@@ -1,8 +1,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use yarn_shared::FitFlags;
+use yarn_commands::FitFlags;
 
 fn main() -> ExitCode {
-    yarn_shared::yarn_fit(&FitFlags::parse())
+    yarn_commands::yarn_fit(&FitFlags::parse())
 }

@@ -1,8 +1,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use yarn_shared::PlanFlags;
+use yarn_commands::PlanFlags;
 
 fn main() -> ExitCode {
-    yarn_shared::yarn_plan(&PlanFlags::parse())
+    yarn_commands::yarn_plan(&PlanFlags::parse())
 }

@@ -1,8 +1,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use yarn_shared::SchedlogFlags;
+use yarn_commands::SchedlogFlags;
 
 fn main() -> ExitCode {
-    yarn_shared::yarn_schedlog(&SchedlogFlags::parse())
+    yarn_commands::yarn_schedlog(&SchedlogFlags::parse())
 }

@@ -1,8 +1,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use yarn_shared::SizeFlags;
+use yarn_commands::SizeFlags;
 
 fn main() -> ExitCode {
-    yarn_shared::yarn_size(&SizeFlags::parse())
+    yarn_commands::yarn_size(&SizeFlags::parse())
 }

@@ -1,8 +1,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use yarn_shared::TailFlags;
+use yarn_commands::TailFlags;
 
 fn main() -> ExitCode {
-    yarn_shared::yarn_tail(&TailFlags::parse())
+    yarn_commands::yarn_tail(&TailFlags::parse())
 }

@@ -1,8 +1,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use yarn_shared::WhyFlags;
+use yarn_commands::WhyFlags;
 
 fn main() -> ExitCode {
-    yarn_shared::yarn_why(&WhyFlags::parse())
+    yarn_commands::yarn_why(&WhyFlags::parse())
 }

@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use std::sync::{LazyLock, Mutex};
 
 use serde_json::Value;
-use yarn_shared::{yarn_capacity, yarn_fit, yarn_why};
+use yarn_commands::{yarn_capacity, yarn_fit, yarn_why};
 
 use crate::flags;
 

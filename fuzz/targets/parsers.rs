@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use clap::Parser;
 use tempfile::NamedTempFile;
-use yarn_shared::{fuzz, yarn_capacity, yarn_collect, yarn_exit, yarn_plan, yarn_schedlog, yarn_size};
+use yarn_commands::{fuzz, yarn_capacity, yarn_collect, yarn_exit, yarn_plan, yarn_schedlog, yarn_size};
 
 static KIND: LazyLock<String> = LazyLock::new(|| std::env::var("YARN_FUZZ").expect("fuzz/run sets YARN_FUZZ"));
 

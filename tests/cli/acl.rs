@@ -1,9 +1,10 @@
 //! Queue ACLs in `yarn-fit`. `tests/live/secure.rs` holds the rules against real submissions.
 
+use serde_json::{Value, json};
+
 use crate::support::bundles::collect;
 use crate::support::replay::{Recorded, recording};
 use crate::support::{Run, yarn_fit};
-use serde_json::{Value, json};
 
 /// A real reply, with these lists of who may submit. No other queue admits anybody.
 fn cluster(lists: &[(&str, &str)], settings: &[(&str, &str)]) -> Recorded {

@@ -3,9 +3,10 @@
 use std::io::Write;
 use std::process::Stdio;
 
+use tiny_http::{Header, Response};
+
 use crate::support::replay::{Mock, body_for, recording, reply};
 use crate::support::{Run, steady, yarn_fit};
-use tiny_http::{Header, Response};
 
 fn demo(flags: &str) -> std::process::Command {
     yarn_fit(["--demo"].into_iter().chain(flags.split(' ')))

@@ -1,8 +1,9 @@
 //! `yarn-attempts` on failures that were recorded on real NodeManagers.
 
+use serde_json::{Value, json};
+
 use crate::support::failures::{failure, failures};
 use crate::support::{Run, yarn_attempts};
-use serde_json::{Value, json};
 
 fn strings(list: &Value) -> impl Iterator<Item = &str> {
     list.as_array().into_iter().flatten().filter_map(Value::as_str)

@@ -4,10 +4,11 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::support::replay::{Mock, body_for, recording, reply, stuck_recording};
-use crate::support::{Run, steady, yarn_capacity, yarn_fit};
 use serde_json::{Value, json};
 use tiny_http::Response;
+
+use crate::support::replay::{Mock, body_for, recording, reply, stuck_recording};
+use crate::support::{Run, steady, yarn_capacity, yarn_fit};
 
 fn demo(flags: &str) -> Command {
     yarn_capacity(["--demo"].into_iter().chain(flags.split_whitespace()))

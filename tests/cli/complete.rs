@@ -82,7 +82,7 @@ fn the_plugin_lists_and_runs_every_command() {
         Command::new("bash").args(["-c", &script]).env("YARN_TOOLS_BIN", folder).done()
     };
     let listed = launch("echo $listed; exit").stdout;
-    assert_eq!(listed.split_whitespace().count(), yarn_shared::COMMANDS.len());
+    assert_eq!(listed.split_whitespace().count(), yarn_commands::COMMANDS.len());
     for name in listed.split_whitespace() {
         assert_eq!(
             launch(&format!("yarn_subcommand_{name} --version")).stdout,

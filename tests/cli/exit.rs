@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use serde_json::{Value, json};
+
 use crate::support::failures::{Failure, failure, failures};
 use crate::support::replies::real_reply;
 use crate::support::{Run, steady, yarn_exit};
-use serde_json::{Value, json};
 
 fn explained(failure: &Failure) -> Value {
     failure.serve().ask(&mut yarn_exit(&failure.args)).json()["results"][0].take()

@@ -2,9 +2,10 @@
 
 use std::io::Write;
 
+use serde_json::{Value, json};
+
 use crate::support::failures::failure;
 use crate::support::{Done, Run, yarn_exit};
-use serde_json::{Value, json};
 
 const AIRFLOW: &str = "[2026-12-25, 17:25:23 UTC] {spark_submit.py:495} INFO - ";
 

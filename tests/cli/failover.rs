@@ -6,10 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use serde_json::Value;
+
 use crate::support::replay::{Mock, Recorded, Request, intercept, recording};
 use crate::support::replies::real_reply;
 use crate::support::{Run, yarn_fit};
-use serde_json::Value;
 
 static CLUSTER: LazyLock<Recorded> = LazyLock::new(|| recording("3.4.2-capacity-bare_call"));
 const JOB: [&str; 4] = ["--mem", "1g", "--queue", "root.default"];

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use crate::support::replay::{Mock, Recorded, Request, intercept, recording};
+use crate::support::replay::{Mock, Recorded, Request, intercept, recording, unpacked};
 use crate::support::replies::real_reply;
 use crate::support::{Run, yarn_capacity, yarn_fit, yarn_why};
 
@@ -270,5 +270,28 @@ fn without_conf_this_hosts_file_supplies_only_what_it_sets() {
     for (size, verdict) in [(["2g", "6"], "maybe"), (["12g", "1"], "fits"), (["17g", "1"], "refused")] {
         let job = ["--mem", size[0], "--vcores", size[1], "--queue", "etl", "--rm", &rm.address, "--conf"];
         assert_eq!(yarn_fit(job).arg(dir.path()).json()["verdict"], verdict, "{size:?}");
+    }
+}
+
+#[test]
+fn the_nodes_are_read_as_xml_and_as_json_only_if_that_fails() {
+    let line = unpacked("node-lists").iter().find(|line| line.contains("3.4.2 mixed")).unwrap();
+    let lists: serde_json::Value = serde_json::from_str(line).unwrap();
+    let [json, xml] = ["json", "xml"].map(|format| lists[format].as_str().unwrap().to_owned());
+    let nodes_and_requests = |status: u16, reply_to_xml: &str| {
+        let (json, reply_to_xml) = (json.clone(), reply_to_xml.to_owned());
+        let rm = broken_at(NODES, move |request| match request.header("Accept").unwrap().as_str() {
+            "application/xml" => intercept(request, status, &[], &reply_to_xml),
+            _ => intercept(request, 200, &[], &json),
+        });
+        let nodes = yarn_capacity(["--nodes", "--rm", &rm.address]).json()["nodes"].take();
+        (nodes, rm.count(NODES))
+    };
+    let (wanted, requests) = nodes_and_requests(200, &json);
+    assert_eq!((wanted.as_array().unwrap().len(), requests), (3, 1));
+    assert_eq!(nodes_and_requests(200, &xml), (wanted.clone(), 1));
+    let first_node = &xml[..xml.find("</node>").unwrap() + "</node>".len()];
+    for (status, reply) in [(200, first_node), (200, &xml.replace(">8192<", ">8 GB<")), (406, ""), (404, "")] {
+        assert_eq!(nodes_and_requests(status, reply), (wanted.clone(), 2), "{status} {reply}");
     }
 }

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use crate::support::replay::{Mock, recording};
-use crate::support::{Run, yarn_fit};
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
+
+use crate::support::replay::{Mock, recording};
+use crate::support::{Run, yarn_fit};
 
 const JOB: [&str; 4] = ["--mem", "8g", "--count", "10"];
 const MAPPED: &str = "3.4.2-capacity-mapped_by_user";

@@ -4,7 +4,7 @@
 use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
-use yarn_shared::COMMANDS;
+use yarn_commands::COMMANDS;
 
 use crate::support::{Run, by_name, keep_in_step, root};
 
@@ -139,7 +139,7 @@ fn completions_and_man_pages_follow_the_flags() {
 }
 
 /// `yarn-tail` prints one object for each line of a log.
-fn has_envelope(command: &yarn_shared::Command) -> bool {
+fn has_envelope(command: &yarn_commands::Command) -> bool {
     command.definition.name != "yarn-tail"
 }
 

@@ -29,7 +29,6 @@ mod schedlog;
 mod secrets;
 mod size;
 mod spark;
-mod structure;
 #[path = "../support/mod.rs"]
 mod support;
 mod tail;

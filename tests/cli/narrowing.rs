@@ -1,8 +1,9 @@
 //! On a cluster with many applications, `yarn-fit` requests only those of some queues. Its answer must not change.
 
+use serde_json::{Value, json};
+
 use crate::support::replay::{Recorded, intercept, recordings};
 use crate::support::{Run, yarn_fit};
-use serde_json::{Value, json};
 
 /// Returns the report, and the numbers of requests for one queue's applications and for all applications.
 ///

@@ -52,6 +52,26 @@ fn a_quoted_secret_is_redacted_if_its_name_is_on_another_line() {
 }
 
 #[test]
+fn a_quoted_secret_is_redacted_if_its_name_is_in_a_part_of_a_large_log_that_is_not_kept() {
+    let rows = |megabytes: usize| "loaded another hundred rows\n".repeat(megabytes * 37_500);
+    for (megabytes, original) in [(2, "mysql -u etl -pMadeup2026 sales"), (35, "export DB_PASSWORD=Madeup2026")] {
+        let end = traceback("invalid literal for int(): 'Madeup2026'");
+        let output = explain(&format!("{}{original}\n{}{end}", rows(megabytes), rows(1)), &[]).done().stdout;
+        assert!(output.contains("int(): '[redacted]'") && !output.contains("Madeup2026"), "{output}");
+    }
+}
+
+#[test]
+fn a_quoted_secret_is_redacted_if_its_name_is_in_the_log_of_an_earlier_attempt() {
+    let log = |attempt: u8, content: &str| {
+        format!("Container: container_1_0001_0{attempt}_000001 on w1_8041\nLogType:stderr\nLogContents:\n{content}\n")
+    };
+    let text = log(1, "export DB_PASSWORD=Madeup2026") + &log(2, &traceback("invalid literal for int(): 'Madeup2026'"));
+    let output = printed(|| explain(&text, &[]));
+    assert!(output.contains("int(): '[redacted]'") && !output.contains("Madeup2026"), "{output}");
+}
+
+#[test]
 fn a_quote_that_starts_in_mid_line_never_starts_between_a_name_and_its_secret() {
     for padding in 110..145 {
         let text = format!("{} run --password sunshine {} Java heap space\n", "a ".repeat(100), "z".repeat(padding));

@@ -1,9 +1,10 @@
 //! `yarn-fit -- spark-submit ...`. The recording comes from `tests/live/spark.rs`.
 
+use serde_json::{Value, json};
+
 use crate::support::replay::{Recorded, recording, unpacked};
 use crate::support::spark::Line;
 use crate::support::{Run, yarn_fit};
-use serde_json::{Value, json};
 
 fn line(words: &str) -> Line {
     Line { spark: "3.5.6".into(), words: words.split(' ').map(str::to_owned).collect(), ..Line::default() }

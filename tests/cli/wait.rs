@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use serde_json::Value;
+
 use crate::support::replay::{Mock, body_for, intercept, recording};
 use crate::support::{Done, Run, yarn_fit};
-use serde_json::Value;
 
 const BUSY: &str = "3.4.2-capacity-am_share_is_spent";
 const FREE: &str = "3.4.2-capacity-bare_call";

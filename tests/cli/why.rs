@@ -3,10 +3,11 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use serde_json::{Value, json};
+
 use crate::support::replay::{Recorded, stuck_recording};
 use crate::support::stuck::Stuck;
 use crate::support::{Run, steady, yarn_why};
-use serde_json::{Value, json};
 
 fn demo(flags: &str) -> Command {
     yarn_why(["--demo"].into_iter().chain(flags.split_whitespace()))

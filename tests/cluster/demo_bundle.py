@@ -28,6 +28,7 @@ from hosts import LOG4J, Site, wait, write_script
 from real_cluster import NodeManager, common_settings
 from releases import CACHE
 
+DEMO = "shared/client/src/bundle/demo.tar.gz"
 MASTER = "rm.example.com"
 EXPORT = """import json
 
@@ -122,7 +123,14 @@ def record(project: Path) -> None:
             places = {f"{site.folder}/{name}": "/srv/yarn" for name in (*addresses, site.address(9))}
             places |= {str(site.folder): "/opt/hadoop", str(cluster.conf): "/etc/hadoop/conf", folder: "/var/log"}
             places |= {str(java.resolve().parents[1]): "/opt/java", str(CACHE / demo.RELEASE): "/opt/hadoop"}
-            (project / "shared/src/client/bundle/demo.tar.gz").write_bytes(relocated(bundle, places))
+            (project / DEMO).write_bytes(relocated(bundle, places))
+    write_smaller_demos(project / DEMO)
+
+
+def write_smaller_demos(whole: Path) -> None:
+    """Writes the bundles for the commands that read fewer logs."""
+    for name, folders in (("with-container-logs", ("daemons/",)), ("without-logs", ("daemons/", "logs/"))):
+        whole.with_name(f"demo-{name}.tar.gz").write_bytes(relocated(whole, {}, without=folders))
 
 
 def stage(cluster: Cluster, site: Site, addresses: dict[str, str]) -> list[str]:
@@ -150,16 +158,21 @@ def stage(cluster: Cluster, site: Site, addresses: dict[str, str]) -> list[str]:
     return apps
 
 
-def relocated(bundle: Path, places: dict[str, str]) -> bytes:
-    """The bundle with this machine's paths and name replaced, and its sizes and checksums to match."""
+def relocated(bundle: Path, places: dict[str, str], without: tuple[str, ...] = ()) -> bytes:
+    """The bundle with this machine's paths and name replaced, and its sizes and checksums to match.
+
+    The files in the folders `without` are left out.
+    """
     with tarfile.open(bundle) as archive:
         members = {member.name.split("/", 1)[1]: member for member in archive}
+        members = {path: member for path, member in members.items() if not path.startswith(without)}
         files = {path: (archive.extractfile(member) or io.BytesIO()).read() for path, member in members.items()}
     for old, new in places.items():
         files = {path: content.replace(old.encode(), new.encode()) for path, content in files.items()}
     own_name = re.compile(rb"(?<![\w.-])%b(?![\w.-])" % re.escape(socket.gethostname().encode()))
     files = {path: own_name.sub(MASTER.encode(), content) for path, content in files.items()}
     manifest = json.loads(files["manifest.json"])
+    manifest["items"] = [item for item in manifest["items"] if "file" not in item or item["file"]["path"] in files]
     for stored in (item["file"] for item in manifest["items"] if "file" in item):
         stored.update(bytes=len(files[stored["path"]]), sha256=hashlib.sha256(files[stored["path"]]).hexdigest())
     files["manifest.json"] = json.dumps(manifest, indent=2).encode() + b"\n"

@@ -6,10 +6,11 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
+use serde_json::Value;
+
 use crate::support::bundles::{Collected, collect, collecting, diagnosis, names_in, signal, wait_until};
 use crate::support::lab::Lab;
 use crate::support::{Done, Run, yarn_attempts, yarn_exit, yarn_schedlog};
-use serde_json::Value;
 
 /// The daemons and jobs of `collecting.py`.
 struct Cluster {

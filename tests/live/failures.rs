@@ -6,11 +6,12 @@
 use std::io::Write;
 use std::process::Command;
 
-use crate::support::lab::Lab;
-use crate::support::{Run, yarn_attempts, yarn_exit};
 use regex_lite::Regex;
 use serde::Deserialize;
 use serde_json::Value;
+
+use crate::support::lab::Lab;
+use crate::support::{Run, yarn_attempts, yarn_exit};
 
 #[derive(Deserialize)]
 struct Case {

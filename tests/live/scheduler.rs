@@ -3,11 +3,12 @@
 //! `cargo test --features live --test live scheduler::[RELEASE]`, such as `hadoop_3_4`.
 //! `YARN_LAB_ARGS` is passed to `lab.py`.
 
+use serde_json::Value;
+
 use crate::support::judge::{Case, Tally};
 use crate::support::lab::Lab;
 use crate::support::stuck::Stuck;
 use crate::support::{Run, yarn_fit};
-use serde_json::Value;
 
 fn sources(setup: &Value) -> [[&str; 2]; 2] {
     [["--rm", setup["rm"].as_str().unwrap()], ["--conf", setup["conf"].as_str().unwrap()]]

@@ -7,10 +7,11 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use serde_json::{Value, json};
+
 use crate::support::following::Follower;
 use crate::support::lab::Lab;
 use crate::support::{Run, yarn_attempts, yarn_capacity, yarn_exit, yarn_fit, yarn_schedlog, yarn_tail, yarn_why};
-use serde_json::{Value, json};
 
 const JOB: [&str; 4] = ["--mem", "1g", "--queue", "etl"];
 

@@ -2,9 +2,10 @@
 //!
 //! `YARN_LAB_ARGS` takes `--only PATTERN` and `--record`.
 
+use serde_json::Value;
+
 use crate::support::lab::Lab;
 use crate::support::spark::Line;
-use serde_json::Value;
 
 #[test]
 fn spark_asks_for_and_gets_what_was_predicted() {

@@ -11,7 +11,7 @@ static SCHEMAS: LazyLock<(Schemas, BTreeMap<&str, SchemaIndex>)> = LazyLock::new
     let mut compiler = Compiler::new();
     let mut schemas = Schemas::new();
     let mut by_command = BTreeMap::new();
-    for command in yarn_shared::COMMANDS {
+    for command in yarn_commands::COMMANDS {
         let name = command.definition.name;
         let location = format!("file:///{name}.json");
         compiler.add_resource(&location, (command.schema)().to_value()).unwrap();

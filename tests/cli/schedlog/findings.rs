@@ -241,3 +241,29 @@ fn the_limits_of_a_selection_are_noted() {
     assert!(column(&piped(&text, &["--queue", "root.other.adhoc"]).json()["notes"], "id").contains(&"leaf-names"));
     assert!(piped(&text, &["--since", "2020-01-01", "--check"]).done().stdout.contains("began before --since"));
 }
+
+#[test]
+fn a_change_of_daylight_saving_time_changes_no_duration_and_no_finding() {
+    const HOUR: u64 = 3_600_000;
+    let text = log("3.4.2-capacity-held-info");
+    let last = report(&retimed(&text, |ms| ms))["log"]["last"].as_str().unwrap()[11..19].to_owned();
+    let half = last.split(':').fold(0, |sum, part| sum * 60 + part.parse::<u64>().unwrap()) * 500;
+    // The clocks of New York change at 02:00, which is put in the middle of the log.
+    let on = |day: &str, change: i64| {
+        let local = |ms: u64| (2 * HOUR - half + ms).saturating_add_signed(if ms < half { 0 } else { change });
+        let moved = retimed(&text, local);
+        moved.replace(&moved[..10], day)
+    };
+    let facts = |text: &str, zone: &str| {
+        let report = piped(text, &["--tz", zone]).json();
+        let messages = column(&report["findings"], "message").join("\n");
+        let asks_for_zone = report["notes"].to_string().contains("jump by an hour");
+        (report["summary"].clone(), messages, asks_for_zone)
+    };
+    let wanted = facts(&on("2026-07-01", 0), "America/New_York");
+    assert!(wanted.1.contains("blocked"), "{wanted:?}");
+    for (day, change) in [("2026-03-08", HOUR as i64), ("2026-11-01", -(HOUR as i64))] {
+        assert_eq!(facts(&on(day, change), "America/New_York"), wanted, "{day}");
+        assert!(facts(&on(day, change), "-05:00").2, "{day}");
+    }
+}

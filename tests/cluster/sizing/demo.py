@@ -10,7 +10,7 @@ from failures.record import neutral
 from releases import HERE
 from sizing.cluster import Lab
 
-BUNDLE = HERE.parents[1] / "shared/src/client/bundle/demo-usage.tar.gz"
+BUNDLE = HERE.parents[1] / "shared/client/src/bundle/demo-usage.tar.gz"
 UNUSED_KEYS = ("log/", "log-gap/", "daemon-log/", "threads/", "attempt", "containers/")
 
 

@@ -1,0 +1,43 @@
+//! Each command has a folder with its flags, its steps and its report. `docs/architecture.md` is the map.
+
+mod attempts;
+mod capacity;
+mod collect;
+mod completion;
+mod definition;
+mod envelope;
+mod exit;
+mod explain;
+mod fit;
+mod flags;
+mod plan;
+mod report_parts;
+mod run;
+mod schedlog;
+mod size;
+mod steps;
+mod table;
+mod tail;
+mod why;
+
+pub use crate::attempts::flags::AttemptsFlags;
+pub use crate::attempts::yarn_attempts;
+pub use crate::capacity::flags::CapacityFlags;
+pub use crate::capacity::yarn_capacity;
+pub use crate::collect::flags::CollectFlags;
+pub use crate::collect::yarn_collect;
+pub use crate::exit::flags::ExitFlags;
+pub use crate::exit::yarn_exit;
+pub use crate::fit::flags::FitFlags;
+pub use crate::fit::yarn_fit;
+pub use crate::plan::flags::PlanFlags;
+pub use crate::plan::yarn_plan;
+pub use crate::schedlog::flags::SchedlogFlags;
+pub use crate::schedlog::yarn_schedlog;
+pub use crate::size::flags::SizeFlags;
+pub use crate::size::yarn_size;
+pub use crate::table::{COMMANDS, Command};
+pub use crate::tail::flags::TailFlags;
+pub use crate::tail::yarn_tail;
+pub use crate::why::flags::WhyFlags;
+pub use crate::why::yarn_why;
