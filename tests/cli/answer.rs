@@ -188,7 +188,9 @@ fn text_from_the_cluster_stays_text() {
 #[test]
 fn requests_are_parallel_and_gzipped() {
     let replies = recording("3.4.2-capacity-bare_call_on_the_stock_single_queue").replies;
-    let all_here = std::sync::Barrier::new(replies.len() - 2);
+    // The recording has no reply of its own for the user's applications.
+    let requests = replies.len() + 1;
+    let all_here = std::sync::Barrier::new(requests - 2);
     let rm = Mock::start(move |request| {
         // Which applications to ask for depends on how many `/metrics` counts.
         if !["/info", "/metrics"].iter().any(|path| request.url().contains(path)) {
@@ -209,5 +211,5 @@ fn requests_are_parallel_and_gzipped() {
         );
     });
     let done = yarn_fit(["--rm", &rm.address, "--mem", "1g", "-v"]).done();
-    assert_eq!((done.status, done.stderr.matches(": 200, ").count()), (0, 8), "{}", done.stderr);
+    assert_eq!((done.status, done.stderr.matches(": 200, ").count()), (0, requests), "{}", done.stderr);
 }

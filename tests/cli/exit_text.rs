@@ -301,3 +301,19 @@ fn a_retry_may_help_an_exception_that_reports_a_transient_problem() {
         traceback.replace("KeyError: 'apac'", "urllib.error.HTTPError: HTTP Error 503: Service Unavailable");
     assert_eq!([traceback, transient].map(|text| explained(text)["retry"].take()), ["no", "maybe"]);
 }
+
+#[test]
+fn a_message_after_a_traceback_is_quoted_as_the_other_possible_reason() {
+    let answer = |last_line: &str| {
+        let traceback = "Traceback (most recent call last):\n  File \"job.py\", line 9, in <module>\nKeyError: 'rates'";
+        let heading = "Container: container_1_0001_01_000001 on w1_8041\nLogType:stderr\nLogContents:";
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, format!("{heading}\n{traceback}\n{last_line}\n")).unwrap();
+        yarn_exit([file.path().to_str().unwrap()]).json()["results"][0].take()
+    };
+    let result = answer("no input partitions were found for the day");
+    assert_eq!(result["certainty"], "likely");
+    assert_eq!(result["evidence"][1]["text"], "no input partitions were found for the day", "{result:#}");
+    assert!(result["advice"].to_string().contains("has caught"));
+    assert!(!answer("the wrapper ended with exit status 1")["advice"].to_string().contains("has caught"));
+}

@@ -186,7 +186,8 @@ fn a_reset_or_a_server_error_is_retried() {
         });
         assert_eq!(yarn_fit(JOB).args(["--rm", &rm.address]).json()["max_containers"], expected["max_containers"]);
     }
-    for (status, attempts) in [(500, 3), (502, 3), (501, 1), (400, 1)] {
+    // After HTTP 500 for the XML, the JSON is tried too.
+    for (status, attempts) in [(500, 6), (502, 3), (501, 1), (400, 1)] {
         let rm = broken_at(NODES, move |request| intercept(request, status, &[], ""));
         assert_error(&rm, NODES, &format!("HTTP {status}"));
         assert_eq!(rm.count(NODES), attempts);
@@ -288,7 +289,7 @@ fn the_nodes_are_read_as_xml_and_as_json_only_if_that_fails() {
         (nodes, rm.count(NODES))
     };
     let (wanted, requests) = nodes_and_requests(200, &json);
-    assert_eq!((wanted.as_array().unwrap().len(), requests), (3, 1));
+    assert_eq!((wanted.as_array().unwrap().len(), requests), (4, 1));
     assert_eq!(nodes_and_requests(200, &xml), (wanted.clone(), 1));
     let first_node = &xml[..xml.find("</node>").unwrap() + "</node>".len()];
     for (status, reply) in [(200, first_node), (200, &xml.replace(">8192<", ">8 GB<")), (406, ""), (404, "")] {

@@ -1,7 +1,7 @@
 //! Finds the name and the groups of the user whom the answer is for, as this host knows them.
 
 use yarn_error::{Error, Result};
-use yarn_model::Caller;
+use yarn_model::{Caller, Order};
 
 use super::environment::env_var;
 
@@ -26,6 +26,6 @@ pub fn look_up(user: &str) -> Caller {
 fn local_groups(user: &str) -> Option<Vec<String>> {
     let account = uzers::get_user_by_name(user)?;
     let mut groups = account.groups()?;
-    groups.sort_by_key(|group| group.gid() != account.primary_group_id());
+    groups.order_by_key(|group| group.gid() != account.primary_group_id());
     Some(groups.iter().map(|group| group.name().to_string_lossy().into_owned()).collect())
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use yarn_error::{Error, Result};
+use yarn_model::Order;
 
 use super::address::Address;
 use super::http::{FailureKind, HttpClient, HttpRequest, RequestError, redirect_loop};
@@ -171,7 +172,7 @@ fn none_active_error(states: Vec<(Address, PeerState)>) -> Error {
             }
         }
     }
-    tried.sort();
+    tried.order();
     tried.dedup();
     Error::new("No RM is active").tried(tried).help(help)
 }

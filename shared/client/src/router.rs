@@ -3,6 +3,7 @@
 
 use serde_json::Value;
 use yarn_error::Error;
+use yarn_model::Order;
 
 use super::http::HttpClient;
 use super::peer::Peer;
@@ -24,7 +25,7 @@ pub fn detect_from_info(client: &HttpClient, peer: &Peer, info: &Value) -> Optio
             None => format!("--rm with the address of {name}"),
         });
     }
-    choices.sort();
+    choices.order();
     Some(router_error(peer, &choices))
 }
 

@@ -8,7 +8,7 @@ use yarn_client::{DaemonRequest, Request, Source, rest};
 use yarn_error::{Error, Result};
 use yarn_logs::container_logs::AppHistory;
 use yarn_model::history::AppReport;
-use yarn_model::{AppId, Snapshot};
+use yarn_model::{AppId, Order, Snapshot};
 
 use super::plan::BundleKind;
 use super::session::Session;
@@ -115,7 +115,7 @@ fn record_waiting_apps(session: &Session, source: &dyn Source, snapshot: &Snapsh
     }
     let mut ids: Vec<_> = waiting().map(|app| app.id).collect();
     // The requested applications come first.
-    ids.sort_by_key(|id| !plan.apps.contains(id));
+    ids.order_by_key(|id| !plan.apps.contains(id));
     ids.truncate(MAX_RELATED_APPS);
     source.reset_timeout();
     rest::trace(source, snapshot, &ids);

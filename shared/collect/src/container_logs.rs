@@ -8,8 +8,8 @@ use yarn_client::bundle::{Item, Outcome, key};
 use yarn_client::rest::in_parallel;
 use yarn_error::{Error, Result};
 use yarn_logs::container_logs::AppHistory;
-use yarn_model::AppId;
 use yarn_model::history::{AppReport, Container};
+use yarn_model::{AppId, Order};
 
 use super::scrub;
 use super::session::Session;
@@ -30,7 +30,7 @@ pub fn collect(session: &Session, app_history: &AppHistory, apps: &[AppReport]) 
         }
     }
     // ApplicationMasters come first, and then the containers that failed.
-    containers.sort_by_key(|(_, container)| (!is_am(container), container.exit_code.is_none_or(|code| code == 0)));
+    containers.order_by_key(|(_, container)| (!is_am(container), container.exit_code.is_none_or(|code| code == 0)));
 
     let listings = in_parallel(&containers, |(app, container)| {
         session.source.reset_timeout();
@@ -106,7 +106,7 @@ impl FileLimits {
 /// Returns the largest limit per file with which all files fit in the budget.
 fn fair_share(sizes: &[u64], mut budget: u64) -> u64 {
     let mut sizes = sizes.to_vec();
-    sizes.sort_unstable();
+    sizes.order();
     for (index, &size) in sizes.iter().enumerate() {
         let share = budget / (sizes.len() - index) as u64;
         if size > share {

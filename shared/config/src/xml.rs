@@ -164,7 +164,8 @@ impl Reader {
     }
 
     fn document(&mut self, bytes: &[u8], name: &str, depth: usize) -> Result<Element> {
-        let text = decode(bytes);
+        // XML also ends a line at a carriage return, but the parser counts only line feeds.
+        let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
         self.bytes = self.bytes.saturating_add(entity_bytes(&text));
         if self.bytes > MAX_BYTES {
             return Err(too_large(&self.top_name(name)));

@@ -1,6 +1,6 @@
 //! The parsed diagnostics and logs of one attempt, by container and file.
 
-use yarn_model::ContainerId;
+use yarn_model::{ContainerId, Order};
 
 use super::event::{self, Event, Role};
 use super::exit_code::{self, ExitMention, Process};
@@ -52,7 +52,7 @@ impl<'a> AttemptLogs<'a> {
         for file in &mut files {
             event::mark_survived(&mut file.events);
         }
-        files.sort_by_key(|file| tez_dag_number(&file.origin.name));
+        files.order_by_key(|file| tez_dag_number(&file.origin.name));
 
         // If YARN had to allocate the first container again, the ApplicationMaster's number is not 1.
         let am_log = || texts.iter().find(|text| text.origin.container.is_some() && is_am_log(text));
@@ -84,7 +84,7 @@ impl<'a> AttemptLogs<'a> {
     pub fn workers(&self) -> Vec<ContainerId> {
         let containers = self.files.iter().filter_map(|file| file.origin.container);
         let mut workers: Vec<ContainerId> = containers.filter(|&container| self.is_worker(container)).collect();
-        workers.sort_unstable();
+        workers.order();
         workers.dedup();
         workers
     }

@@ -1,5 +1,7 @@
 //! Finds exit codes in a text, and says what they mean.
 
+use yarn_model::Order;
+
 use super::framework::Framework;
 use super::text::Text;
 
@@ -58,7 +60,7 @@ pub fn find_mentions(text: &Text) -> Vec<ExitMention> {
             mentions.extend(parse_mention(text, position, phrase));
         }
     }
-    mentions.sort_by_key(|mention| mention.position);
+    mentions.order_by_key(|mention| mention.position);
     mentions
 }
 

@@ -143,6 +143,7 @@ fn explain_lead<'a>(logs: &'a AttemptLogs<'a>, ending: &Ending<'a>, lead: &Lead<
         container: location.container,
         host: location.host.map(str::to_owned),
         has_last_words: lead.is_last_words,
+        has_later_message: lead.has_later_message,
         is_in_worker: location.is_in_worker || lead.workers.is_some(),
         failed_workers: lead.workers.clone().or(location.is_in_worker.then(|| Vec::from_iter(location.container))),
         launcher: openpai::launcher_fields(logs.texts),

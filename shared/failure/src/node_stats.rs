@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use yarn_model::Order;
 
 use super::attempt_result::{AttemptResult, group_by};
 
@@ -40,6 +41,6 @@ pub fn node_stats(attempts: &[AttemptResult]) -> Vec<NodeStats> {
             causes: by_cause.into_iter().map(|(cause, failures)| (cause, failures.len())).collect(),
         });
     }
-    nodes.sort_by(|a, b| b.smoothed_failure_rate().total_cmp(&a.smoothed_failure_rate()));
+    nodes.order_by(|a, b| b.smoothed_failure_rate().total_cmp(&a.smoothed_failure_rate()));
     nodes
 }

@@ -1,5 +1,7 @@
 //! Finds the remedy that a framework names in its own error message.
 
+use yarn_model::Order;
+
 use super::parse::Entry;
 
 const OPENINGS: [&str; 8] =
@@ -11,7 +13,7 @@ const MAX_SENTENCES: usize = 2;
 
 pub fn find(entry: &Entry) -> Option<String> {
     let mut positions: Vec<usize> = OPENINGS.iter().flat_map(|opening| entry.positions_of(opening)).collect();
-    positions.sort_unstable();
+    positions.order();
     let mut sentences: Vec<String> = Vec::new();
     for position in positions {
         let line = entry.text.rest_of_line(position, MAX_LENGTH);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use yarn_model::ContainerId;
+use yarn_model::{ContainerId, Order};
 use yarn_redact::KnownSecrets;
 use yarn_redact::find_secrets;
 
@@ -215,7 +215,7 @@ impl Text {
 
         let context_start = window.start.saturating_sub(SECRET_NAME_DISTANCE);
         let mut secrets = find_secrets(&bytes[context_start..window.end]);
-        secrets.sort_by_key(|secret| secret.start);
+        secrets.order_by_key(|secret| secret.start);
         for secret in secrets {
             let secret_end = context_start + secret.end;
             let found_without_context = find_secrets(&bytes[start..window.end]);

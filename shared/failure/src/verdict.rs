@@ -48,6 +48,8 @@ pub struct Verdict {
     pub host: Option<String>,
     /// The evidence is the message with which the program itself exited.
     pub has_last_words: bool,
+    /// The evidence has a traceback that the program may have caught, and the message that followed it.
+    pub has_later_message: bool,
     /// The failure happened in a worker and not in the ApplicationMaster.
     pub is_in_worker: bool,
     /// The workers that the end of the job points at. It is empty if their containers are not known yet.
@@ -83,6 +85,7 @@ impl Verdict {
             container: None,
             host: None,
             has_last_words: false,
+            has_later_message: false,
             is_in_worker: false,
             failed_workers: None,
             is_client_mode: None,

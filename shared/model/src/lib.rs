@@ -18,6 +18,7 @@ mod load;
 mod missing_log;
 mod node;
 mod node_id;
+mod order;
 mod partition;
 pub mod periods;
 mod placement;
@@ -48,6 +49,7 @@ pub use load::{Correction, DerivedSize, DerivedValue, Load, PartitionLoad, Queue
 pub use missing_log::MissingLog;
 pub use node::{Node, NodeGroup, NodeSet, NodeState, Reservation};
 pub use node_id::{NodeId, host_of};
+pub use order::Order;
 pub use partition::{Label, NO_LABEL, is_same_partition, of_partition};
 pub use placement::{Action, Fallback, Matcher, Placement, Rule};
 pub use queue::{AutoCreation, Origin, Policy, Queue, QueueId, QueueUser, ROOT, Share};

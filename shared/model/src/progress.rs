@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::container_id::ContainerId;
+use crate::Order;
 
 #[derive(Clone, Debug, Default)]
 pub struct Work {
@@ -49,7 +50,7 @@ pub struct RunningTask {
 
 impl TaskDurations {
     pub fn of(mut durations: Vec<Duration>) -> Option<Self> {
-        durations.sort_unstable();
+        durations.order();
         Some(Self { longest: *durations.last()?, median: durations[durations.len() / 2] })
     }
 }

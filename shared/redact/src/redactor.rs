@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, percent_encode};
+use yarn_model::Order;
 
 use super::{REDACTED, secrets};
 
@@ -44,7 +45,8 @@ impl KnownSecrets {
     pub fn learn_passwords(&mut self, text: &[u8]) {
         let mut read_up_to = 0;
         for name in PASSWORD_NAMES.find_iter(text) {
-            if name.start() >= read_up_to {
+            // The launch scripts of containers are full of `$PWD`.
+            if name.start() >= read_up_to && !text[..name.start()].ends_with(b"$") {
                 let before = name.start().saturating_sub(MAX_LINE_BYTES);
                 let start = memchr::memrchr(b'\n', &text[before..name.start()]).map_or(before, |end| before + end + 1);
                 let after = &text[name.end()..text.len().min(name.end() + MAX_LINE_BYTES)];
@@ -164,7 +166,7 @@ impl Redactor {
         if let Some(copies) = &self.copies {
             ranges.extend(copies.find_overlapping_iter(text).map(|copy| copy.range()));
         }
-        ranges.sort_by_key(|range| range.start);
+        ranges.order_by_key(|range| range.start);
         ranges
     }
 

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use jiff::tz::TimeZone;
+use yarn_model::Order;
 
 use super::clock::Clock;
 use super::cursor::Cursor;
@@ -149,7 +150,7 @@ impl Analysis {
             outcome.findings.extend(state.silences.finish());
             outcome.findings.extend(state.flood.finish(&outcome.summary.totals));
         }
-        outcome.findings.sort_by_key(|finding| (Reverse(finding.severity), finding.id));
+        outcome.findings.order_by_key(|finding| (Reverse(finding.severity), finding.id));
         (outcome, state.kept_events.unwrap_or_default())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use yarn_model::AppId;
+use yarn_model::{AppId, Order};
 
 use super::bounded::RecentMap;
 use super::event::{Event, EventKind, Name, sample};
@@ -131,7 +131,7 @@ impl Reservations {
         let mut open = std::mem::take(self);
         let mut starts: Vec<_> = open.by_node.drain().map(|(_, known)| known.start).collect();
         starts.extend(open.without_node.drain().flat_map(|(_, starts)| starts));
-        starts.sort_by(|a, b| (a.time, a.container, &a.node).cmp(&(b.time, b.container, &b.node)));
+        starts.order_by(|a, b| (a.time, a.container, &a.node).cmp(&(b.time, b.container, &b.node)));
         starts.into_iter().map(|start| end_event(start, time, kind)).collect()
     }
 }

@@ -31,6 +31,8 @@ pub struct Job {
     pub am_memory_mb: i64,
     pub am_vcores: i64,
     pub am_label: Option<String>,
+    /// The hosts that the job never uses.
+    pub excluded_hosts: Vec<String>,
 }
 
 impl Job {

@@ -87,4 +87,4 @@ pub use summary::{
     Evidence, Finding, PartitionSummary, QueueState, default_container_memory, findings, summarize_partition,
 };
 pub use trial::{add_trial, gives_every_app_a_share};
-pub use unconfirmed::Doubt;
+pub use unconfirmed::{Doubt, SMALLEST_USER_WEIGHT, hides_max_allocation, hides_user_weight};

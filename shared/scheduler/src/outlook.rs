@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use yarn_model::{Case, Cluster, Configuration, Load, Node, QueueId, Resources, Setting};
+use yarn_model::{Case, Cluster, Configuration, Load, Node, NodeGroup, QueueId, Resources, Setting};
 
 use super::assumptions::Assumptions;
 use super::fixes::Fix;
@@ -66,11 +66,24 @@ pub struct Totals {
     pub used: Resources,
 }
 
+/// Returns the cluster without applications, in which the hosts that the job excludes still count as full.
+fn idle_for(job: &Job, cluster: &Cluster, nodes: &[Node]) -> Cluster {
+    let mut idle = changes::idle(cluster);
+    if !job.excluded_hosts.is_empty() {
+        let emptied = |node: &Node| {
+            let is_excluded = job.excluded_hosts.iter().any(|host| node.is_at(host));
+            Node { free: if is_excluded { Resources::NONE } else { node.total }, ..node.clone() }
+        };
+        idle.node_groups = NodeGroup::group(&Vec::from_iter(nodes.iter().map(emptied)));
+    }
+    idle
+}
+
 /// Predicts whether a job fits. `elastic` says that the cluster adds nodes on demand.
 pub fn fit(cluster: &Cluster, nodes: &[Node], job: &Job, elastic: bool) -> Fit {
     let predictor = Predictor::new(cluster);
     let now = predictor.predict_with_unknowns(job);
-    let idle_cluster = changes::idle(cluster);
+    let idle_cluster = idle_for(job, cluster, nodes);
     let idle = predict(&idle_cluster, job);
     let fits_now = now.has_room;
     let fits_when_idle = idle.has_room;

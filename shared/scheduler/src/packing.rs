@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use yarn_model::{Case, NodeGroup, Resources, is_same_partition};
+use yarn_model::{Case, NodeGroup, Order, Resources, is_same_partition};
 
 use super::assumptions::Unknown;
 use super::interface::Scenario;
@@ -64,7 +64,7 @@ impl<'a> Packing<'a> {
         }
         let reservations = &scenario.cluster.reservations;
         if !reservations.is_empty() {
-            groups.sort_by_key(|group| group.containers_per_node);
+            groups.order_by_key(|group| group.containers_per_node);
         }
         let mut packing = Self { scenario, size, groups, free_on_am_node: Resources::NONE };
         if allowed_nodes.is_none() || scenario.assumptions.case(Unknown::ReservedNodes) == Case::Worst {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use yarn_model::{Calculator, Case, Cluster, QueueId};
+use yarn_model::{Calculator, Case, Cluster, Order, QueueId};
 
 use super::access::access;
 use super::assumptions::{Assumptions, Unknown};
@@ -305,7 +305,7 @@ impl SubmittedJob<'_> {
         if depth != Depth::QueueOnly {
             doubts.extend(unconfirmed::unchecked(&worst, leaf, self.job, likely));
         }
-        doubts.sort();
+        doubts.order();
         doubts.dedup();
         doubts
     }

@@ -12,10 +12,11 @@ use super::job::Job;
 use super::limit::{Figures, LimitId};
 use super::limits::queue_acl_denied::{Access, check_acls};
 use super::limits::user_max_running;
+use super::registry::scheduler_of;
 use super::simulation::Simulation;
 
 /// A hidden user weight is taken to be no smaller than this, or than any weight that the cluster shows.
-const SMALLEST_USER_WEIGHT: f32 = 0.5;
+pub const SMALLEST_USER_WEIGHT: f32 = 0.5;
 
 /// A rule whose setting is hidden, and that no evidence shows the job to pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -116,13 +117,24 @@ fn may_be_at_max_applications(cluster: &Cluster, user: &str) -> bool {
     cluster.leaves().filter_map(implied_limit).any(|limit| limit.round() as u64 == apps)
 }
 
+/// Returns whether the queue may have a maximum allocation of its own that is not shown.
+pub fn hides_max_allocation(cluster: &Cluster, leaf: QueueId) -> bool {
+    let is_hidden = scheduler_of(cluster.scheduler).may_hide_max_allocation(cluster);
+    is_hidden && cluster.queues[leaf].max_allocation.is_none() && cluster.leaves().count() > 1
+}
+
+/// A queue shows a user's weight only while the user has an application in it.
+pub fn hides_user_weight(cluster: &Cluster, leaf: QueueId, user: &str) -> bool {
+    let queue = &cluster.queues[leaf];
+    cluster.rules.has_user_weights && queue.user(user).is_none() && !queue.user_weights.contains_key(user)
+}
+
 fn may_exceed_max_allocation(scenario: &Scenario, leaf: QueueId, job: &Job, likely: &Simulation) -> bool {
     let cluster = scenario.cluster;
     let queue = &cluster.queues[leaf];
     let size_mb = likely.worker[MEMORY].max(likely.am[MEMORY]);
-    let is_hidden = scenario.scheduler.may_hide_max_allocation(cluster) && queue.max_allocation.is_none();
     // A queue's hidden maximum is taken to be no smaller than Hadoop's default.
-    if !is_hidden || size_mb <= DEFAULT_MAX_ALLOCATION_MB || cluster.leaves().count() == 1 {
+    if size_mb <= DEFAULT_MAX_ALLOCATION_MB || !hides_max_allocation(cluster, leaf) {
         return false;
     }
     let is_as_large = |size: Resources| size[MEMORY] >= size_mb;
@@ -162,11 +174,8 @@ fn may_get_a_maximum(scenario: &Scenario, leaf: QueueId) -> bool {
     !siblings.filter(|&&sibling| sibling != leaf).any(|&sibling| cluster.is_user_queue(sibling))
 }
 
-/// A queue shows a user's weight only while the user has an application in it.
 fn may_have_a_low_weight(cluster: &Cluster, leaf: QueueId, job: &Job, likely: &Simulation) -> bool {
-    let queue = &cluster.queues[leaf];
-    let user = &job.owner.user;
-    if !cluster.rules.has_user_weights || queue.user(user).is_some() || queue.user_weights.contains_key(user) {
+    if !hides_user_weight(cluster, leaf, &job.owner.user) {
         return false;
     }
     let mut limits = likely.checks.iter().map(|check| &check.limit);

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use yarn_model::Order;
+
 use super::advice::{Policy, RoleAdvice};
 use super::evidence::Evidence;
 use super::run::{Coverage, Framework, Run, share};
@@ -87,7 +89,7 @@ pub fn advise(mut runs: Vec<Run>, policy: &Policy) -> Option<JobAdvice> {
     let current = &runs[0];
     let evidence = current.roles.iter().map(|role| Evidence::new(role, current.virtual_ratio, &runs));
     let mut roles: Vec<_> = evidence.map(|evidence| RoleAdvice::new(&evidence, &runs, policy)).collect();
-    roles.sort_by_key(|role| role.role);
+    roles.order_by_key(|role| role.role);
     Some(JobAdvice { runs, roles })
 }
 

@@ -74,6 +74,8 @@ pub struct Run {
     pub virtual_ratio: Option<f64>,
     /// True if the run already had the settings that measure it best.
     pub has_measuring_settings: bool,
+    /// True if the source does not show whether tasks ran an external program, and they are assumed not to have.
+    pub assumes_no_external_program: bool,
     pub activity: Option<Activity>,
     /// Where the figures came from, for display.
     pub sources: Vec<&'static str>,

@@ -113,8 +113,9 @@ fn marks_line_ends_variables_and_includes_give_the_same_answer() {
     site.write("teams.xml", format!("<configuration>{included}</configuration>"));
     let include = r#"<xi:include xmlns:xi="http://www.w3.org/2001/XInclude" href="teams.xml"/>"#;
     let variable = "<property><name>teams.share</name><value>80</value></property><!-- {{ not a template }} -->";
-    let variants: [Vec<u8>; 5] = [
+    let variants: [Vec<u8>; 6] = [
         format!("\u{feff}{clean}").into(),
+        clean.replace('\n', "\r").into(),
         clean.replace('\n', "\r\n").into(),
         format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         clean.replace(&included, include).into(),

@@ -246,7 +246,7 @@ fn the_limits_of_a_selection_are_noted() {
 fn a_change_of_daylight_saving_time_changes_no_duration_and_no_finding() {
     const HOUR: u64 = 3_600_000;
     let text = log("3.4.2-capacity-held-info");
-    let last = report(&retimed(&text, |ms| ms))["log"]["last"].as_str().unwrap()[11..19].to_owned();
+    let last = report(retimed(&text, |ms| ms))["log"]["last"].as_str().unwrap()[11..19].to_owned();
     let half = last.split(':').fold(0, |sum, part| sum * 60 + part.parse::<u64>().unwrap()) * 500;
     // The clocks of New York change at 02:00, which is put in the middle of the log.
     let on = |day: &str, change: i64| {

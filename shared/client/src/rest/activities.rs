@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use yarn_error::Result;
-use yarn_model::{AppId, MEMORY, Snapshot, Trace};
+use yarn_model::{AppId, MEMORY, Order, Snapshot, Trace};
 
 use super::parallel::in_parallel;
 use super::reply::read;
@@ -18,7 +18,7 @@ const MAX_NODES: usize = 32;
 pub fn trace(source: &dyn Source, snapshot: &Snapshot, apps: &[AppId]) -> Vec<Trace> {
     // A reservation blocks the most resources on the emptiest nodes.
     let mut nodes: Vec<_> = snapshot.nodes.iter().filter(|node| node.is_usable()).collect();
-    nodes.sort_by_key(|node| -node.free[MEMORY]);
+    nodes.order_by_key(|node| -node.free[MEMORY]);
     nodes.truncate(MAX_NODES);
 
     // Each release answers only one of the two forms of the request for an application.

@@ -10,8 +10,8 @@ use yarn_config::site::{self, SourcedProperties};
 use yarn_error::Result;
 use yarn_model::history::AppReport;
 use yarn_model::{
-    Caller, Cluster, Configuration, Gap, MEMORY, Node, NodeSet, Parsed, ROOT, ResourceTypes, SettingSource, Skipped,
-    Snapshot,
+    Caller, Cluster, Configuration, Gap, MEMORY, Node, NodeSet, Order, Parsed, ROOT, ResourceTypes, SettingSource,
+    Skipped, Snapshot,
 };
 use yarn_scheduler::{resolve_running, resolve_with_knowledge, scheduler_of};
 
@@ -301,7 +301,7 @@ fn unusable_positions(nodes: &[Node]) -> Vec<usize> {
 fn resource_types<'a>(names: impl Iterator<Item = &'a str>, required: &[&str], gaps: &mut Vec<Gap>) -> ResourceTypes {
     let unique: BTreeSet<_> = names.collect();
     let mut names = Vec::from_iter(unique);
-    names.sort_by_key(|name| !required.contains(name));
+    names.order_by_key(|name| !required.contains(name));
     let mut types = ResourceTypes::default();
     let mut dropped = Vec::new();
     for name in names {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use yarn_error::Result;
-use yarn_model::{App, Cluster, ContainerId, Node, NodeId, Resources, host_of};
+use yarn_model::{App, Cluster, ContainerId, Node, NodeId, Order, Resources, host_of};
 use yarn_scheduler::plan::{RunningApp, RunningContainer};
 
 use super::parallel::in_parallel;
@@ -69,7 +69,7 @@ pub fn running_apps(
     let masters = masters(source)?;
     let with_apps = masters.iter().filter_map(|master| Some((master, *apps.get(&master.container.attempt.app)?)));
     let mut running: Vec<_> = with_apps.filter(|(_, app)| app.wait.is_none()).collect();
-    running.sort_by_key(|(_, app)| (Reverse(app.containers), app.id));
+    running.order_by_key(|(_, app)| (Reverse(app.containers), app.id));
     let ranked: Vec<_> = running.into_iter().enumerate().collect();
     let mut apps = in_parallel(&ranked, |&(rank, (master, app))| {
         let listed =
@@ -77,7 +77,7 @@ pub fn running_apps(
         let containers = listed.unwrap_or_else(|| without_list(cluster, nodes, master, app));
         RunningApp { id: app.id, attempt: master.container.attempt.number, containers }
     });
-    apps.sort_by_key(|app| app.id);
+    apps.order_by_key(|app| app.id);
     Ok(apps)
 }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use yarn_error::Result;
 use yarn_model::history::AppReport;
 use yarn_model::periods::most_overlapping;
-use yarn_model::{AppId, AppState, Cluster, FinalStatus, Submission, Submissions, Wait};
+use yarn_model::{AppId, AppState, Cluster, FinalStatus, Order, Submission, Submissions, Wait};
 
 use super::history::WireApp;
 use super::stream;
@@ -38,7 +38,7 @@ pub fn to_model(cluster: &Cluster, user: &str, earlier: &[AppReport]) -> Submiss
         *in_list.entry(&app.user).or_default() += u64::from(is_runnable);
     }
     for own in submissions.by_user.values_mut() {
-        own.list.sort_by_key(|submission| submission.id);
+        own.list.order_by_key(|submission| submission.id);
         own.list.dedup_by_key(|submission| submission.id);
     }
 
@@ -110,7 +110,7 @@ impl<'a> QueuePaths<'a> {
 /// an application was no longer held when a later one in its queue ran.
 fn most_at_once(apps: &[AppReport]) -> u64 {
     let mut latest_first: Vec<_> = apps.iter().collect();
-    latest_first.sort_by_key(|app| Reverse(app.started));
+    latest_first.order_by_key(|app| Reverse(app.started));
     let mut released_by = BTreeMap::<&str, u64>::new();
     let mut periods = Vec::new();
     for app in latest_first {

@@ -5,8 +5,8 @@ use yarn_client::rest::in_parallel;
 use yarn_error::{Error, Result};
 use yarn_failure::{AttemptPattern, AttemptResult, Job, NodeStats};
 use yarn_logs::container_logs::{AppHistory, AttemptHistory, Depth, HistoryOptions};
-use yarn_model::AppId;
 use yarn_model::history::AppReport;
+use yarn_model::{AppId, Order};
 
 use super::flags::AttemptsFlags;
 use crate::report_parts::past::SelectionInfo;
@@ -94,7 +94,7 @@ fn attempt_results(flags: &AttemptsFlags, histories: &[AttemptHistory]) -> Vec<A
         let name = if flags.past.selection.name.is_some() { app.name_without_digits() } else { app.name.clone() };
         results.extend(history.results(&Job { user: app.user.clone(), name }, flags.nodes));
     }
-    results.sort_by_key(|result| result.app);
+    results.order_by_key(|result| result.app);
     results
 }
 

@@ -12,7 +12,7 @@ use yarn_collect::ProgressReporter;
 use yarn_error::{Error, Result};
 use yarn_failure::Outcome;
 use yarn_logs::container_logs::{AppDiagnosis, AppHistory};
-use yarn_model::Gaps;
+use yarn_model::{Gaps, Order};
 use yarn_output::console::Console;
 use yarn_output::progress::Progress;
 use yarn_output::units::counted;
@@ -177,7 +177,7 @@ fn explain_file(name: &str, console: &Console) -> Result<Vec<TextDiagnosis>> {
             verdict,
         });
     }
-    diagnoses.sort_by_key(|text| {
+    diagnoses.order_by_key(|text| {
         (text.verdict.outcome != Outcome::Failed, !text.verdict.is_explained_failure(), !text.verdict.is_failure())
     });
     Ok(diagnoses)

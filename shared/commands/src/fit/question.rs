@@ -96,6 +96,7 @@ impl<'a> Question<'a> {
         let mut job = Job { owner: snapshot.caller.clone(), count, ..self.job.clone() };
         if let Some(spark) = &self.spark {
             snapshot.fill_nodes_at(&spark.request.excluded_hosts);
+            job.excluded_hosts.clone_from(&spark.request.excluded_hosts);
             spark::set_am_label(&snapshot, &mut job);
         }
         Ok((snapshot, job))

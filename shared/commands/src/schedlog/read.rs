@@ -10,6 +10,7 @@ use yarn_error::{Error, Result};
 use yarn_logs::daemon_logs::{
     DaemonLog, LocalLog, Zone, ZoneBasis, log_files_at, unknown_layout_error, wrong_content_error,
 };
+use yarn_model::Order;
 use yarn_output::console::{Console, Format};
 use yarn_rmlog::{Analysis, Content, Event, FindingId, LogTime, Outcome, Selection};
 
@@ -70,7 +71,7 @@ pub fn read_daemon<'a>(flags: &'a SchedlogFlags, console: &'a Console, source: &
 /// Reads the files on the command line, in the order of their first entries.
 pub fn read_files<'a>(flags: &'a SchedlogFlags, console: &'a Console) -> Result<Reading<'a>> {
     let (mut logs, errors) = open_files(&flags.files);
-    logs.sort_by_key(|log| log.first);
+    logs.order_by_key(|log| log.first);
     let inferred_zone = logs.iter().map(|log| &log.zone).find(|zone| zone.basis != ZoneBasis::Host);
     let zone = flags.tz.as_ref().or(inferred_zone).cloned().unwrap_or_else(Zone::of_this_host);
     let mut reading = Reading::new(flags, console, zone, SystemTime::now())?;

@@ -9,6 +9,7 @@ use yarn_client::rest::{self, history, in_parallel};
 use yarn_collect::ProgressReporter;
 use yarn_error::{Error, Result};
 use yarn_logs::event_logs::EventLog;
+use yarn_model::Order;
 use yarn_model::history::AppReport;
 use yarn_sizing::{ForgottenPeriod, JobKey, Run};
 
@@ -55,7 +56,7 @@ pub fn from_logs(
         }
     }
     for job in jobs.values_mut() {
-        job.runs.sort_by_key(|run| Reverse(run.started));
+        job.runs.order_by_key(|run| Reverse(run.started));
         // Two copies of one log must not count as twice the samples.
         job.runs
             .dedup_by(|one, other| (&one.id, one.started, one.coverage) == (&other.id, other.started, other.coverage));

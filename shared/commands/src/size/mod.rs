@@ -21,7 +21,7 @@ use yarn_collect::ProgressReporter;
 use yarn_error::{Error, Result};
 use yarn_model::{AppId, Snapshot};
 use yarn_output::progress::Progress;
-use yarn_sizing::{Action, Coverage, JobAdvice, Policy, Rounding};
+use yarn_sizing::{Action, Coverage, JobAdvice, Policy, Reason, Rounding};
 
 use super::definition::{Completion, Definition, generated_files};
 use super::report_parts::{Assumption, ClusterInfo};
@@ -161,6 +161,7 @@ fn build_report(
         if rounding.is_none() && !reports.is_empty() { vec![not_rounded(snapshot.err())] } else { Vec::new() };
     if ranking.is_none() {
         assumptions.extend(advised.iter().filter_map(|(advice, _)| assumed_outcome(advice)));
+        assumptions.extend(advised.iter().filter_map(|(advice, _)| assumed_no_external_program(advice)));
     }
     Ok(SizeReport::new(cluster, assumptions, errors, reports, ranking, selected))
 }
@@ -184,4 +185,15 @@ fn assumed_outcome(advice: &JobAdvice) -> Option<Assumption> {
     let text =
         format!("{} did all of its work. Its last job succeeded, but how its driver ended is not recorded.", run.id);
     Some(Assumption::assumed("outcome", text))
+}
+
+/// A program that a task starts may use the memory of an empty heap, and only the process tree measures it.
+fn assumed_no_external_program(advice: &JobAdvice) -> Option<Assumption> {
+    let shrinks_heap = advice.roles.iter().any(|role| role.reason == Reason::UnusedHeap);
+    let run = advice.runs.iter().find(|run| shrinks_heap && run.assumes_no_external_program)?;
+    let text = format!(
+        "The tasks of {} start no other program, as pipe() and TRANSFORM do. Only its event log shows that.",
+        run.id
+    );
+    Some(Assumption::assumed("external-programs", text).settled_by("yarn-size EVENT_LOG".to_owned()))
 }

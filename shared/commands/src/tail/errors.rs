@@ -8,7 +8,7 @@ use yarn_client::lock;
 use yarn_failure::LoggedError;
 use yarn_logs::daemon_logs::Zone;
 use yarn_logs::streaming::{ContainerLogs, EntryBuffer, LineSink, Lines, Part, SinceFilter};
-use yarn_model::{AppId, ContainerId};
+use yarn_model::{AppId, ContainerId, Order};
 use yarn_output::console::{Console, Display};
 use yarn_redact::KnownSecrets;
 use yarn_rmlog::{LogTime, time_of_line};
@@ -84,7 +84,7 @@ impl ErrorCounter {
     pub fn finish(&self, zone: &Zone) -> (Vec<ErrorRecord>, u64) {
         let Counts { by_signature, dropped } = std::mem::take(&mut *lock(&self.counts));
         let mut errors: Vec<_> = by_signature.into_values().collect();
-        errors.sort_by(|one, other| one.first.place.cmp(&other.first.place));
+        errors.order_by(|one, other| one.first.place.cmp(&other.first.place));
         (errors.into_iter().map(|error| self.to_record(error, zone)).collect(), dropped)
     }
 

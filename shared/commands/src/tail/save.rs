@@ -13,7 +13,7 @@ use yarn_collect::ProgressReporter;
 use yarn_error::{Error, Result};
 use yarn_logs::streaming::ContainerLogs;
 use yarn_logs::streaming::save::{self, SaveError};
-use yarn_model::MissingLog;
+use yarn_model::{MissingLog, Order};
 use yarn_output::console::{Console, Display, Format};
 use yarn_output::progress::Progress;
 use yarn_output::report::Report;
@@ -81,7 +81,7 @@ pub fn save_all<'a>(
     });
     progress.finish();
     let mut records: Vec<SavedRecord> = std::mem::replace(&mut *lock(&results), Ok(Vec::new()))?;
-    records.sort_by(|one, other| one.path.cmp(&other.path));
+    records.order_by(|one, other| one.path.cmp(&other.path));
     Ok(records)
 }
 

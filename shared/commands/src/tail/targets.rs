@@ -5,7 +5,7 @@ use yarn_error::{Error, Result};
 use yarn_logs::container_logs::AppHistory;
 use yarn_logs::streaming::{ContainerSelection, Scope};
 use yarn_model::history::AppReport;
-use yarn_model::{AppId, AttemptId, ContainerId};
+use yarn_model::{AppId, AttemptId, ContainerId, Order};
 
 use super::flags::TailFlags;
 use crate::flags::past::Selection;
@@ -56,7 +56,7 @@ fn container_selection(flags: &TailFlags, app: AppId, arguments: &[&str]) -> Con
     let mut default_scope = if flags.reads_everything() { Scope::All } else { Scope::LastAm };
     if !containers.is_empty() && containers.iter().all(|ids| !ids.is_empty()) {
         let mut ids = containers.concat();
-        ids.sort();
+        ids.order();
         ids.dedup();
         default_scope = Scope::Ids(ids);
     }

@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 pub use context::Context;
 pub use document::{Document, parse_document, read_document, scheduler_of_file};
 pub use problem::{Check, Consequence, Problem, nearest};
+use yarn_model::Order;
 
 use super::properties::{Properties, definitions};
 use super::xml::Element;
@@ -74,7 +75,7 @@ fn sorted(problems: Vec<Problem>, context: &Context) -> Vec<Problem> {
         // The ResourceManager's environment may define the variable.
         problem.is_certain &= !problem.message.contains("${") || problem.check.id == catalogue::BAD_VALUE.id;
     }
-    problems.sort_by_key(|problem| (std::cmp::Reverse(problem.consequence.severity()), problem.location.clone()));
+    problems.order_by_key(|problem| (std::cmp::Reverse(problem.consequence.severity()), problem.location.clone()));
     problems.dedup_by(|one, other| one.message == other.message && one.location == other.location);
     problems
 }

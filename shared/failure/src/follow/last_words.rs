@@ -38,6 +38,8 @@ pub struct LastWords<'a> {
     pub is_last: bool,
     /// The error directly before it, which may be the same failure.
     pub previous_error: Option<&'a Event<'a>>,
+    /// A message after a Python traceback. If the program caught the exception, this is its reason to exit.
+    pub later_message: Option<&'a Event<'a>>,
 }
 
 /// What is known about the process whose file is read.
@@ -199,7 +201,13 @@ impl<'a> Reader<'a> {
         let remark = self.last_line.filter(|line| line.role != Role::Progress && line.entry.level != Some(Level::Info));
         let Some((error, grade)) = self.error else {
             let grade = if remark.is_some() { Grade::Remark } else { Grade::Routine };
-            return Some(LastWords { event: self.last_line?, grade, is_last: true, previous_error: None });
+            return Some(LastWords {
+                event: self.last_line?,
+                grade,
+                is_last: true,
+                previous_error: None,
+                later_message: None,
+            });
         };
         // `sys.exit("message")` prints the message without a level.
         let is_logged_trace = grade == Grade::Error && error.entry.level.is_some() && error.entry.has_trace();
@@ -208,11 +216,19 @@ impl<'a> Reader<'a> {
             && self.since.remarks > 0
             && self.writer.exit_code.is_some()
         {
-            return Some(LastWords { event: remark, grade: Grade::Remark, is_last: true, previous_error: Some(error) });
+            return Some(LastWords {
+                event: remark,
+                grade: Grade::Remark,
+                is_last: true,
+                previous_error: Some(error),
+                later_message: None,
+            });
         }
         let is_last =
             self.since.progress + self.since.remarks == 0 && (self.since.errors == 0 || grade == Grade::Uncaught);
-        Some(LastWords { event: error, grade, is_last, previous_error: self.previous_error })
+        let is_after_traceback = grade == Grade::Uncaught && error.entry.traceback.is_some() && self.since.remarks > 0;
+        let later_message = remark.filter(|remark| is_after_traceback && is_exit_message(remark));
+        Some(LastWords { event: error, grade, is_last, previous_error: self.previous_error, later_message })
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Lead<'a> {
     pub is_unbroken: bool,
     /// The entry is what the program itself gave as its reason to exit.
     pub is_last_words: bool,
+    /// The entry is a traceback that the program may have caught, because a message follows it.
+    pub has_later_message: bool,
     /// The entries between the end of the job and this one.
     pub path: Vec<&'a Event<'a>>,
     /// Entries that could explain the failure too.
@@ -49,6 +51,7 @@ impl<'a> Lead<'a> {
             finding: event.finding,
             is_unbroken: true,
             is_last_words: false,
+            has_later_message: false,
             path: Vec::new(),
             alternatives: Vec::new(),
             worker_exit: None,

@@ -1,5 +1,7 @@
 //! Explains the end of one process by its exit code, and by the output that goes with that code.
 
+use yarn_model::Order;
+
 use super::last_words::{self, Grade, LastWords, Writer};
 use super::lead::Lead;
 use crate::cause::Cause;
@@ -42,7 +44,7 @@ pub fn follow<'a>(end: &ProcessEnd<'a>) -> Option<Lead<'a>> {
     let files = end.files.iter().filter(|events| !is_jvm_log(events));
     let mut all: Vec<LastWords> = files.filter_map(|events| last_words::find(events, writer)).collect();
     // Of equal grades, a known error is better, and then stderr is better than stdout.
-    all.sort_by_key(|words| {
+    all.order_by_key(|words| {
         (rank(words, code), words.event.strength(), words.event.entry.text.origin.name.contains("err"))
     });
     let Some(best) = all.pop() else {
@@ -55,6 +57,8 @@ pub fn follow<'a>(end: &ProcessEnd<'a>) -> Option<Lead<'a>> {
     lead.alternatives.extend(rivals.map(|other| other.event));
     lead.is_unbroken &= lead.alternatives.is_empty();
     lead.alternatives.extend(best.previous_error.filter(|_| lead.is_last_words));
+    lead.alternatives.extend(best.later_message);
+    lead.has_later_message = best.later_message.is_some();
     Some(lead)
 }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use yarn_model::Order;
 
 use super::lead::{Lead, Weight};
 use super::worker_names::{container_of, executor_of, task_attempt_of};
@@ -72,7 +73,7 @@ pub fn other_errors<'a>(logs: &'a AttemptLogs<'a>, lead: Option<&Lead<'a>>, has_
         }
     }
     let mut survived: Vec<Survived> = survived.into_values().filter_map(|events| summarize(&events)).collect();
-    survived.sort_by_key(|survived| Reverse(survived.count));
+    survived.order_by_key(|survived| Reverse(survived.count));
     OtherErrors { survived, unresolved }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
-use yarn_model::AppId;
+use yarn_model::{AppId, Order};
 
 use crate::text::Origin;
 use crate::unescape::LINE_BREAKS;
@@ -114,7 +114,7 @@ fn claims(content: &str) -> Vec<(usize, AppId)> {
         }
         line_start += line.len();
     }
-    claims.sort_unstable();
+    claims.order();
     claims
 }
 

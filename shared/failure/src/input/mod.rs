@@ -14,7 +14,7 @@ use excerpt::{Excerpt, Excerpts};
 pub use section::is_setup_file;
 use section::{HEADINGS, Section};
 use yarn_error::{Error, Result};
-use yarn_model::AppId;
+use yarn_model::{AppId, Order};
 use yarn_redact::KnownSecrets;
 
 use super::text::{Origin, Text, TextKind};
@@ -100,7 +100,7 @@ fn read_excerpts(mut stream: impl Read, max_unfiltered: usize) -> Excerpts {
 fn split_into_sections(bytes: &[u8]) -> Vec<Excerpt> {
     let mut headings: Vec<usize> =
         HEADINGS.iter().flat_map(|heading| memchr::memmem::find_iter(bytes, heading)).collect();
-    headings.sort_unstable();
+    headings.order();
 
     let mut excerpts = Vec::new();
     let mut section = Section::default();

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use yarn_model::Order;
 
 use crate::parse::marker;
 use crate::pattern_search;
@@ -113,9 +114,9 @@ fn forwarded_line_templates(texts: &[String]) -> Vec<Template> {
     // A single line may be a message that quotes another message.
     counts.retain(|template, count| !template.is_empty() && *count > 1);
     let mut templates: Vec<Template> = counts.keys().cloned().collect();
-    templates.sort_by_key(|template| Reverse(counts[template]));
+    templates.order_by_key(|template| Reverse(counts[template]));
     templates.truncate(MAX_TEMPLATES);
-    templates.sort_by_key(|template| Reverse(template.len()));
+    templates.order_by_key(|template| Reverse(template.len()));
     templates
 }
 

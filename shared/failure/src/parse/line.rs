@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use yarn_model::Order;
 
 use super::exception;
 use super::header::{self, Header};
@@ -82,7 +83,7 @@ enum Break {
 pub fn split(text: &Text) -> Vec<Line<'_>> {
     let real = text.line_starts.iter().map(|line| (line.position, Break::Real { is_indented: line.is_indented }));
     let mut breaks: Vec<(usize, Break)> = real.chain(lost_breaks(text)).collect();
-    breaks.sort_unstable();
+    breaks.order();
     breaks.dedup_by_key(|(position, _)| *position);
 
     let mut starts: Vec<(usize, bool)> = Vec::new();

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use regex_lite::{Captures, Regex};
-use yarn_model::ContainerId;
 use yarn_model::progress::{RunningTask, TaskDurations, TaskGroup, Work};
+use yarn_model::{ContainerId, Order};
 use yarn_rmlog::{LogTime, time_of_line};
 
 /// These loggers also write while the driver does nothing, whenever its JVM collects garbage.
@@ -131,7 +131,7 @@ impl DriverLog {
                 container: self.containers.get(&task.executor).copied(),
             };
             let mut running: Vec<_> = stage.running.values().map(to_running).collect();
-            running.sort_by_key(|task| Reverse(task.elapsed));
+            running.order_by_key(|task| Reverse(task.elapsed));
             groups.push(TaskGroup {
                 name: format!("stage {}", id.split('.').next().unwrap_or(id)),
                 total: stage.total,

@@ -2,8 +2,8 @@
 
 use yarn_client::rest::history;
 use yarn_error::{Error, Result};
-use yarn_model::Gaps;
 use yarn_model::history::{AppReport, Attempt};
+use yarn_model::{Gaps, Order};
 
 use super::app_history::AppHistory;
 
@@ -58,7 +58,7 @@ impl AppHistory<'_> {
                 None => attempts.push(Attempt::of_am_container(container)),
             }
         }
-        attempts.sort_by_key(|attempt| attempt.id);
+        attempts.order_by_key(|attempt| attempt.id);
         attempts
     }
 

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use yarn_client::rest::in_parallel;
 use yarn_failure::{Origin, Text, TextKind};
 use yarn_model::history::{AppReport, Container};
-use yarn_model::{Gaps, MissingLog};
+use yarn_model::{Gaps, MissingLog, Order};
 
 use super::app_history::AppHistory;
 use super::files::Tail;
@@ -58,8 +58,9 @@ impl AppHistory<'_> {
         };
         let useful = listing.files.iter().filter(|file| file.size > 0 && is_useful(&file.name));
         let mut names: Vec<&str> = useful.map(|file| file.name.as_str()).collect();
-        names
-            .sort_by_key(|&name| (is_rotated(name), priority(name), Reverse(yarn_failure::tez_dag_number(name)), name));
+        names.order_by_key(|&name| {
+            (is_rotated(name), priority(name), Reverse(yarn_failure::tez_dag_number(name)), name)
+        });
         if names.len() > MAX_FILES {
             logs.gaps.add(format!("Only {MAX_FILES} of the {} log files of {} were read.", names.len(), container.id));
             names.truncate(MAX_FILES);

@@ -4,7 +4,7 @@ use yarn_client::rest::{history, in_parallel};
 use yarn_failure::causes::{LOST_NODE, NONE};
 use yarn_failure::{KnownFacts, Origin, Outcome, Text, TextKind, Verdict};
 use yarn_model::history::{AppReport, Attempt, Container};
-use yarn_model::{AppState, ContainerId, Gaps, NodeState};
+use yarn_model::{AppState, ContainerId, Gaps, NodeState, Order};
 
 use super::app_history::{AppHistory, optional_list};
 use super::failure_logs::FailureLogs;
@@ -314,7 +314,7 @@ impl<'a> Investigation<'a> {
                 workers.push(container);
             }
         }
-        workers.sort_by_key(|worker| worker.id);
+        workers.order_by_key(|worker| worker.id);
         workers.truncate(MAX_FAILED_WORKERS);
         workers
     }

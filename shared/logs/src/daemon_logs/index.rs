@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use yarn_client::rest::logs::directory;
+use yarn_model::Order;
 
 const ROLES: [&str; 4] = ["resourcemanager", "nodemanager", "historyserver", "timelineserver"];
 const COMPRESSED_SUFFIXES: [&str; 5] = [".gz", ".bz2", ".xz", ".zip", ".zst"];
@@ -71,7 +72,7 @@ pub fn rotated_logs(names: &[String], role: &str) -> Vec<RotatedLog> {
     }
     let mut logs = Vec::new();
     for mut files in files_by_base.into_values() {
-        files.sort();
+        files.order();
         let mut log = RotatedLog::default();
         for (_, is_compressed, name) in files {
             if is_compressed {

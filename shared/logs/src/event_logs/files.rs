@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use yarn_error::{Error, Result};
+use yarn_model::Order;
 use yarn_sizing::sources::spark::Application;
 
 use super::reader::{Reader, WHERE_LOGS_ARE};
@@ -81,7 +82,7 @@ fn read_rolling(reader: &mut Reader, directory: &Path) -> Result<()> {
     let mut parts: Vec<_> =
         entries(directory)?.into_iter().filter_map(|file| Some((part_number(&file)?, file))).collect();
     // The files of several applications may have been copied into one directory.
-    parts.sort_by_key(|(number, file)| (application_of(file), *number, file.clone()));
+    parts.order_by_key(|(number, file)| (application_of(file), *number, file.clone()));
     let mut previous_number = 0;
     for (number, file) in parts {
         if file_name(&file).ends_with(COMPACTED_SUFFIX) {
@@ -119,7 +120,7 @@ fn entries(directory: &Path) -> Result<Vec<PathBuf>> {
     let listing = directory.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listing.map_err(|cause| unreadable(directory, &cause))?;
     paths.retain(|path| !file_name(path).starts_with('.'));
-    paths.sort();
+    paths.order();
     Ok(paths)
 }
 

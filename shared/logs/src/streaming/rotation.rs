@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 
 use yarn_client::rest::logs::LogFile;
-use yarn_model::MissingLog;
+use yarn_model::{MissingLog, Order};
 
 use super::cursor::{Advance, Cursor};
 use super::file_names::split_rotated;
@@ -70,7 +70,7 @@ pub fn catch_up<S: LineSink>(
 fn oldest_first<'a>(logs: &'a ContainerLogs, name: &str) -> Vec<&'a LogFile> {
     let number = |file: &LogFile| split_rotated(&file.name).filter(|(of, _)| *of == name).map(|(_, number)| number);
     let mut files: Vec<_> = logs.files().iter().filter(|file| file.size > 0 && number(file).is_some()).collect();
-    files.sort_by_key(|file| Reverse(number(file)));
+    files.order_by_key(|file| Reverse(number(file)));
     files.extend(logs.file(name));
     files
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use yarn_model::Order;
 
 /// Replaces names that are whole words, in upper or lower case. If several names match, the longest wins.
 #[derive(Default)]
@@ -64,7 +65,7 @@ impl Dictionary {
         let candidates = self.candidates.entry(first_word(&lower[word_offset..]).to_vec()).or_default();
         if !candidates.contains(&candidate) {
             candidates.push(candidate);
-            candidates.sort_by_key(|candidate| Reverse(candidate.name_length));
+            candidates.order_by_key(|candidate| Reverse(candidate.name_length));
         }
         self.exact.entry(name.into()).or_insert_with(|| replacement.to_owned());
         self.lower_case.entry(lower).or_insert_with(|| replacement.to_owned());

@@ -2,6 +2,8 @@
 
 use std::array;
 
+use yarn_model::Order;
+
 use super::finding::{Evidence, Finding, FindingId};
 use super::repeated_message::RepeatedMessage;
 use crate::bounded::TopMap;
@@ -100,7 +102,7 @@ impl Flood {
         if flood_bytes * 100 < totals.bytes * MIN_PERCENT_TOGETHER {
             return None;
         }
-        floods.sort_by(|a, b| (b.bytes, &b.message).cmp(&(a.bytes, &a.message)));
+        floods.order_by(|a, b| (b.bytes, &b.message).cmp(&(a.bytes, &a.message)));
         let largest = floods.first()?;
         // Only the time and the line of this event are used.
         let mut sample = Event::new(largest.span.first, EventKind::ReservationRetried);

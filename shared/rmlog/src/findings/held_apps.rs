@@ -1,6 +1,6 @@
 //! Finds applications that a limit keeps from starting their ApplicationMaster.
 
-use yarn_model::{AppId, Severity};
+use yarn_model::{AppId, Order, Severity};
 
 use super::finding::{Evidence, FindingId, Findings};
 use crate::bounded::RecentMap;
@@ -55,7 +55,7 @@ impl HeldApps {
 
     fn end_all(&mut self, time: LogTime, is_end_of_log: bool, findings: &mut Findings) {
         let mut waiting: Vec<_> = self.waiting.drain().collect();
-        waiting.sort_by_key(|(app, _)| *app);
+        waiting.order_by_key(|(app, _)| *app);
         for (_, held) in waiting {
             end_wait(held, time, is_end_of_log, findings);
         }

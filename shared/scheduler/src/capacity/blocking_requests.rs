@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use yarn_model::{QueueId, Resources, UNLIMITED, is_same_partition};
+use yarn_model::{Order, QueueId, Resources, UNLIMITED, is_same_partition};
 
 use super::queue_tree::{OtherRequest, used_capacity};
 use crate::cache::{LeafRequests, RequestId, RequestIndex, RequestIndexKey};
@@ -66,7 +66,7 @@ pub fn blocking_requests<'a>(
         // Take a sample: the first request of each of the leaves that are served first.
         blocked = leaves().filter_map(|leaf| blocked_in(leaf, margin).next()).take(MAX_MODELLED_REQUESTS / 2).collect();
     }
-    blocked.sort_by_key(|id| apps[id.app].queue);
+    blocked.order_by_key(|id| apps[id.app].queue);
     let other_request = |id: RequestId| {
         let app = &apps[id.app];
         OtherRequest { request: ContainerRequest::of(id.app, app, &app.asks[id.ask]), app }
@@ -89,7 +89,7 @@ fn index_requests(scenario: &Scenario, partition: &str) -> RequestIndex {
     }
 
     let queue_of = |id: &RequestId| apps[id.app].queue;
-    index.requests.sort_by_key(queue_of);
+    index.requests.order_by_key(queue_of);
     let mut start = 0;
     for requests in index.requests.chunk_by(|a, b| queue_of(a) == queue_of(b)) {
         let sizes = requests.iter().map(|id| apps[id.app].asks[id.ask].size);

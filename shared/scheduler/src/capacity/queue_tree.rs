@@ -4,7 +4,7 @@
 //! queue's headroom also blocks others: later applications of the same leaf get nothing, and the headroom is withheld
 //! from the sibling queues that are served after it.
 
-use yarn_model::{App, Case, MEMORY, Policy, QueueId, ROOT, Resources};
+use yarn_model::{App, Case, MEMORY, Order, Policy, QueueId, ROOT, Resources};
 
 use super::user_limit::UserState;
 use crate::assumptions::Unknown;
@@ -210,7 +210,7 @@ impl QueueTree<'_> {
             cluster.path_to_root(other.request.queue).find(|&queue| cluster.queues[queue].parent == Some(parent))
         };
         let mut children: Vec<_> = self.others.iter().filter_map(child_above).collect();
-        children.sort_unstable();
+        children.order();
         children.dedup();
         if let Some(child) = child {
             children.retain(|&sibling| sibling != child && self.is_served_before(sibling, child));

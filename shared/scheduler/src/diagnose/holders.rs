@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use yarn_model::{App, Cluster, MEMORY, ROOT, Resources, is_same_partition};
+use yarn_model::{App, Cluster, MEMORY, Order, ROOT, Resources, is_same_partition};
 
 use crate::interface::{Counts, Scenario};
 use crate::limit::{Limit, LimitId};
@@ -50,7 +50,7 @@ impl Holders {
             holding.amount = if holder.is_hidden { None } else { holding.amount.map(|sum| sum + holder.amount) };
         }
         let mut users: Vec<_> = by_user.into_values().collect();
-        users.sort_by_key(|user| Reverse(user.amount));
+        users.order_by_key(|user| Reverse(user.amount));
         Self { apps, users, is_deadlock: OnceLock::new() }
     }
 }
@@ -126,6 +126,6 @@ pub fn holders_of(scenario: &Scenario, waiting: usize, limit: &Limit) -> Vec<Hol
         }
     }
     let resource = limit.figures().resource.unwrap_or(MEMORY);
-    holders.sort_by_key(|holder| Reverse((holder.amount[resource], holder.amount[MEMORY])));
+    holders.order_by_key(|holder| Reverse((holder.amount[resource], holder.amount[MEMORY])));
     holders
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use holders::HoldersCache;
 pub use holders::{Holder, Holders, UserHolding};
 pub use open_request::{OpenRequest, without_own_reservations};
-use yarn_model::{App, Case, Cluster, Node};
+use yarn_model::{App, Case, Cluster, Node, Order};
 
 use super::assumptions::{Assumptions, Unknown};
 use super::interface::Scenario;
@@ -169,7 +169,7 @@ fn find_blockers(
     {
         blockers.push(Blocker::new(limit, false));
     }
-    blockers.sort_by_key(|blocker| blocker.limit.allows);
+    blockers.order_by_key(|blocker| blocker.limit.allows);
     if let Some(limit) = unexplained::detect(blockers.first().map(|tightest| &tightest.limit)) {
         blockers.insert(0, Blocker::new(limit, false));
     }

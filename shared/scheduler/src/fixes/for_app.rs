@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use yarn_model::{App, Caller, Case, Cluster, Configuration, MEMORY, Node, Policy, Resources, VCORES, Wait};
+use yarn_model::{App, Caller, Case, Cluster, Configuration, MEMORY, Node, Order, Policy, Resources, VCORES, Wait};
 
 use super::admin::{self, Evaluation};
 use super::fix::{Change, Fix};
@@ -107,7 +107,7 @@ fn evaluate(cluster: &Cluster, nodes: &[Node], position: usize, ask: usize) -> E
         let may_start = app.is_activated() && limits.iter().all(|limit| limit.allows > 0);
         limits.extend(open.limits(&scenario));
         limits.retain(|limit| limit.allows < wanted);
-        limits.sort_by_key(|limit| limit.allows);
+        limits.order_by_key(|limit| limit.allows);
         blocking_limits.extend(limits);
         if may_start { open.allows(&scenario).min(wanted) } else { 0 }
     });

@@ -1,6 +1,6 @@
 //! Searches for changes that the job's owner can make.
 
-use yarn_model::{MEMORY, QueueId};
+use yarn_model::{MEMORY, Order, QueueId};
 
 use super::fix::{Change, Fix};
 use crate::job::Job;
@@ -125,7 +125,7 @@ fn other_queues(predictor: &Predictor, job: &Job, now: &Prediction) -> Vec<Fix> 
         let latest = cluster.submissions().latest_in(&job.owner.user, &cluster.queues[leaf].path);
         !cluster.settings.file_read && latest.is_none_or(|submission| submission.is_denied)
     };
-    candidates.sort_by_key(|&(leaf, workers)| (is_new_to_user(leaf), std::cmp::Reverse(workers)));
+    candidates.order_by_key(|&(leaf, workers)| (is_new_to_user(leaf), std::cmp::Reverse(workers)));
     let fixes = candidates.iter().take(4 * MAX_SUGGESTED_QUEUES).filter_map(|&(leaf, _)| move_to(predictor, job, leaf));
     fixes.take(MAX_SUGGESTED_QUEUES).collect()
 }

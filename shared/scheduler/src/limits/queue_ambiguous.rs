@@ -1,7 +1,7 @@
 //! `queue.ambiguous`: several queues have the short name.
 
 use yarn_model::format::either;
-use yarn_model::{Cluster, QueueId};
+use yarn_model::{Cluster, Order, QueueId};
 
 use super::common::Message;
 use crate::interface::LimitDefinition;
@@ -22,7 +22,7 @@ pub const DEFINITION: LimitDefinition = LimitDefinition {
 
 pub fn reject(cluster: &Cluster, name: &str, queues: &[QueueId]) -> Limit {
     let mut paths: Vec<_> = queues.iter().map(|&id| cluster.queues[id].path.clone()).collect();
-    paths.sort();
+    paths.order();
     Limit::new(DEFINITION.id, Message(format!("the name '{name}' is ambiguous; did you mean {}?", either(&paths))))
 }
 

@@ -1,7 +1,7 @@
 //! `queue.unknown`: no queue has the name.
 
 use yarn_model::format::either;
-use yarn_model::{Cluster, QueueId};
+use yarn_model::{Cluster, Order, QueueId};
 
 use super::common::Message;
 use crate::interface::LimitDefinition;
@@ -49,7 +49,7 @@ pub fn similar_leaves(cluster: &Cluster, name: &str) -> Vec<String> {
     };
     let mut scored: Vec<_> = cluster.leaves().map(|leaf| (leaf, similarity(leaf))).collect();
     scored.retain(|&(_, score)| score >= MIN_SIMILARITY);
-    scored.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    scored.order_by(|(_, a), (_, b)| b.total_cmp(a));
     scored.into_iter().take(MAX_SUGGESTIONS).map(|(leaf, _)| cluster.queues[leaf].path.clone()).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use yarn_model::{App, AppId, Cluster, MEMORY, Resources};
+use yarn_model::{App, AppId, Cluster, MEMORY, Order, Resources};
 
 use super::drain::Loss;
 use super::serve::Settled;
@@ -57,7 +57,7 @@ pub fn compare(
             changes.push(change(ChangeKind::Grows, open_requests(old) - open_requests(new), gain));
         }
     }
-    changes.sort_by_key(|change| change.kind);
+    changes.order_by_key(|change| change.kind);
     changes
 }
 

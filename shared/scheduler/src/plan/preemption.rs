@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use yarn_model::{AppId, Case, Cluster, MEMORY, Policy, QueueId, ROOT, Resources, Wait};
+use yarn_model::{AppId, Case, Cluster, MEMORY, Order, Policy, QueueId, ROOT, Resources, Wait};
 
 use crate::assumptions::Assumptions;
 use crate::changes::free_containers;
@@ -145,8 +145,8 @@ impl Partition<'_> {
         let cluster = self.scenario.cluster;
         let mut apps: Vec<_> = cluster.apps.iter().rev().filter(|app| app.queue == leaf && app.workers() > 0).collect();
         match cluster.queues[leaf].policy {
-            Policy::Fifo => apps.sort_by_key(|app| app.priority),
-            Policy::Fair | Policy::Drf => apps.sort_by_key(|app| Reverse(app.used[MEMORY])),
+            Policy::Fifo => apps.order_by_key(|app| app.priority),
+            Policy::Fair | Policy::Drf => apps.order_by_key(|app| Reverse(app.used[MEMORY])),
         }
         let mut taken = Vec::new();
         for app in apps {
@@ -171,7 +171,7 @@ impl Partition<'_> {
 fn divide(whole: i64, claims: &[Claim]) -> Vec<i64> {
     let mut order: Vec<_> = (0..claims.len()).collect();
     let need = |claim: Claim| (claim.share <= 0, claim.demand as f64 / claim.share.max(1) as f64);
-    order.sort_by(|&one, &other| {
+    order.order_by(|&one, &other| {
         need(claims[one]).partial_cmp(&need(claims[other])).unwrap_or(std::cmp::Ordering::Equal)
     });
 

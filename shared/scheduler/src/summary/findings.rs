@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use yarn_model::{App, Case, Cluster, MEMORY, NO_LABEL, Node, QueueId, ROOT, Resources, Severity};
+use yarn_model::{App, Case, Cluster, MEMORY, NO_LABEL, Node, Order, QueueId, ROOT, Resources, Severity};
 
 use super::queues::{PartitionSummary, QueueState};
 use crate::assumptions::Assumptions;
@@ -104,7 +104,7 @@ pub fn findings(
             distinct.push(finding);
         }
     }
-    distinct.sort_by_key(|finding| Reverse(finding.severity));
+    distinct.order_by_key(|finding| Reverse(finding.severity));
     distinct
 }
 

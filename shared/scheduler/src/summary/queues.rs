@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use yarn_model::{App, Calculator, Case, Cluster, MEMORY, NO_LABEL, Node, QueueId, Resources, VCORES};
+use yarn_model::{App, Calculator, Case, Cluster, MEMORY, NO_LABEL, Node, Order, QueueId, Resources, VCORES};
 
 use crate::assumptions::Assumptions;
 use crate::container_request::ContainerRequest;
@@ -67,7 +67,7 @@ pub fn summarize_partition(cluster: &Cluster, nodes: &[Node], top: QueueId, job:
         }
         queues.push(state);
         let mut children = cluster.queues[id].children.clone();
-        children.sort_by_key(|&child| Reverse(&cluster.queues[child].path));
+        children.order_by_key(|&child| Reverse(&cluster.queues[child].path));
         stack.extend(children);
     }
 

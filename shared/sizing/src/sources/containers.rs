@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yarn_model::ContainerId;
+use yarn_model::{ContainerId, Order};
 
 use super::mapreduce::JVM_NON_HEAP_MB;
 use super::spark::REQUIRED_HEAP_SAMPLES;
@@ -109,7 +109,7 @@ fn add_task_peaks(run: &mut Run, containers: &[ContainerMetrics]) {
     if roles.len() != limits.len() {
         return;
     }
-    roles.sort_by_key(|role| role.request.memory_mb);
+    roles.order_by_key(|role| role.request.memory_mb);
     for (RoleRun { request, usage, .. }, limit_mb) in roles.into_iter().zip(limits) {
         if usage.unmeasured != Some(Unmeasured::NoMaximumCounter) || usage.has_script {
             continue;

@@ -171,6 +171,7 @@ impl Application {
             activity: self.activity(&requests.executor),
             has_measuring_settings: self.is_true(PROCESS_TREE)
                 && self.interval_ms(POLLING_INTERVAL).is_some_and(|ms| ms <= MEASURING_INTERVAL_MS),
+            assumes_no_external_program: self.has_external_tasks.is_none() && !self.has_external_workers(),
             virtual_ratio: virtual_ratio_in(&self.settings),
             queue: self.settings.get("spark.yarn.queue").cloned(),
             id: self.id,

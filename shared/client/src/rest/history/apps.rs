@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use yarn_error::{Error, Result};
 use yarn_model::history::{AppReport, Container};
-use yarn_model::{AppId, AppState, ContainerId, FinalStatus, Gaps, LogAggregationStatus, Parsed, TRIAL_TYPE};
+use yarn_model::{AppId, AppState, ContainerId, FinalStatus, Gaps, LogAggregationStatus, Order, Parsed, TRIAL_TYPE};
 
 use super::time::optional_time;
 use crate::history::HistoryRequest;
@@ -94,7 +94,7 @@ pub fn app_reports(
     Ok(reply.map(|wire_apps| {
         let with_id = wire_apps.into_iter().filter(|wire| !wire.id.is_empty() && wire.application_type != TRIAL_TYPE);
         let mut apps: Vec<AppReport> = with_id.map(AppReport::from).collect();
-        apps.sort_by_key(|app| app.id);
+        apps.order_by_key(|app| app.id);
         apps
     }))
 }

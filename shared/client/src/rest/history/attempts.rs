@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use yarn_error::{Error, Result};
 use yarn_model::history::{Attempt, Container};
-use yarn_model::{AppId, AttemptId, ContainerId, Parsed};
+use yarn_model::{AppId, AttemptId, ContainerId, Order, Parsed};
 
 use super::time::optional_time;
 use crate::history::HistoryRequest;
@@ -44,7 +44,7 @@ pub fn attempts(source: &dyn Source, app: AppId) -> Result<Parsed<Vec<Attempt>>>
         // Attempts are numbered from 1, so 0 means that the number could not be read.
         let numbered = reply.app_attempts.0.iter().filter(|wire| wire.id > 0);
         let mut attempts: Vec<Attempt> = numbered.map(|wire| wire.to_attempt(app)).collect();
-        attempts.sort_by_key(|attempt| attempt.id);
+        attempts.order_by_key(|attempt| attempt.id);
         attempts
     }))
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use yarn_error::Result;
 use yarn_model::history::{AppReport, Attempt, Container, TimelineAttempt, TimelineDetails};
-use yarn_model::{AppId, AppState, AttemptId, ContainerId, FinalStatus, Gaps, Parsed};
+use yarn_model::{AppId, AppState, AttemptId, ContainerId, FinalStatus, Gaps, Order, Parsed};
 
 use super::containers::read_containers;
 use super::time::optional_time;
@@ -77,7 +77,7 @@ pub fn attempts(source: &dyn Source, server: &Server, app: AppId) -> Result<Pars
     let reply = read::<Wrapped<WireAttempt>>(source, request)?;
     Ok(reply.map(|list| {
         let mut attempts: Vec<_> = list.0.into_iter().filter_map(|wire| wire.into_attempt(app)).collect();
-        attempts.sort_by_key(|entry| entry.attempt.id);
+        attempts.order_by_key(|entry| entry.attempt.id);
         attempts
     }))
 }

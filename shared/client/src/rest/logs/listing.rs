@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, de};
 use yarn_model::history::Container;
-use yarn_model::{AppId, ContainerId, Parsed};
+use yarn_model::{AppId, ContainerId, Order, Parsed};
 
 use super::error::LogError;
 use super::file::LogFile;
@@ -104,7 +104,7 @@ pub fn list_files(
         return Err(LogError::from_body(&text));
     }
     // If a name is listed more than once, the largest file is kept.
-    files.sort_by(|a, b| a.name.cmp(&b.name).then(b.size.cmp(&a.size)));
+    files.order_by(|a, b| a.name.cmp(&b.name).then(b.size.cmp(&a.size)));
     files.dedup_by(|later, earlier| later.name == earlier.name);
     Ok(Parsed { value: files, skipped })
 }

@@ -8,7 +8,7 @@ use std::io::{BufRead, BufReader};
 
 use serde::Deserialize;
 use yarn_error::Result;
-use yarn_model::{MEMORY, Node, NodeId, NodeState, Parsed, ResourceTypes, VCORES};
+use yarn_model::{MEMORY, Node, NodeId, NodeState, Order, Parsed, ResourceTypes, VCORES};
 
 use super::wire::{Amount, List, not_null};
 use super::{stream, wire};
@@ -117,7 +117,7 @@ impl Reply {
             }
         });
         let mut nodes: Vec<_> = nodes.collect();
-        nodes.sort_by(|a, b| a.id.cmp(&b.id));
+        nodes.order_by(|a, b| a.id.cmp(&b.id));
         nodes
     }
 }

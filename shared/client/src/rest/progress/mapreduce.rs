@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use yarn_error::Result;
 use yarn_model::progress::{RunningTask, TaskDurations, TaskGroup, Work};
-use yarn_model::{ContainerId, host_of};
+use yarn_model::{ContainerId, Order, host_of};
 
 use super::proxy::Proxied;
 use crate::progress::ProxiedReply;
@@ -70,7 +70,7 @@ pub fn mapreduce_work(app: &Proxied) -> Result<Work> {
             running.push(RunningTask { name: task.id.clone(), elapsed, ..RunningTask::default() });
         }
     }
-    running.sort_by_key(|task| Reverse(task.elapsed));
+    running.order_by_key(|task| Reverse(task.elapsed));
     if let Some(oldest) = running.first_mut() {
         add_current_attempt(app, oldest)?;
     }

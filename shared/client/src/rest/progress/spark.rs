@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use yarn_error::Result;
-use yarn_model::ContainerId;
 use yarn_model::progress::{RunningTask, TaskDurations, TaskGroup, Work};
+use yarn_model::{ContainerId, Order};
 
 use super::proxy::Proxied;
 use crate::progress::{MAX_RUNNING_TASKS, ProxiedReply};
@@ -73,7 +73,7 @@ pub fn spark_work(app: &Proxied) -> Result<Work> {
     let jobs: Vec<WireJob> = app.read(ProxiedReply::SparkJobs)?;
     let executors: Vec<WireExecutor> = app.read(ProxiedReply::SparkExecutors)?;
 
-    stages.sort_by_key(|stage| Reverse((stage.num_active_tasks > 0, stage.stage_id)));
+    stages.order_by_key(|stage| Reverse((stage.num_active_tasks > 0, stage.stage_id)));
     let (read_stages, other_stages) = stages.split_at(stages.len().min(MAX_STAGES));
     let groups = in_parallel(read_stages, |stage| read_stage(app, stage, &executors));
     let mut groups: Vec<TaskGroup> = groups.into_iter().collect::<Result<_>>()?;
@@ -142,7 +142,7 @@ fn read_stage(app: &Proxied, wire: &WireStage, executors: &[WireExecutor]) -> Re
             host: Some(task.host),
         });
     }
-    group.running.sort_by_key(|task| Reverse(task.elapsed));
+    group.running.order_by_key(|task| Reverse(task.elapsed));
     // Spark updates a stage's counts later than its tasks.
     if is_whole && !group.running.is_empty() {
         group.running_count = group.running.len() as u64;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use yarn_config::properties::Properties;
 use yarn_error::Result;
-use yarn_model::AppId;
+use yarn_model::{AppId, Order};
 use yarn_sizing::Kill;
 use yarn_sizing::sources::Settings;
 use yarn_sizing::sources::mapreduce::{Counter, Job, Tasks, used_setting};
@@ -154,7 +154,7 @@ pub fn mapreduce_job(source: &dyn Source, server: &Server, app: AppId) -> Result
             read::<TasksReply>(source, request(MapReduceReply::Tasks)).map(|reply| reply.tasks.0).unwrap_or_default();
         retried.retain(WireTask::may_have_failed_attempts);
         // When a job fails, its other tasks are killed, and most of those have no failed attempt.
-        retried.sort_by_key(|task| task.state == "KILLED");
+        retried.order_by_key(|task| task.state == "KILLED");
     }
     let tasks = |type_in_id: &str, count, average_ms: f64, failed_attempts| {
         let of_type: Vec<_> = retried.iter().filter(|task| task.id.contains(type_in_id)).collect();

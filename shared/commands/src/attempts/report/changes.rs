@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use yarn_failure::Blame;
 use yarn_logs::container_logs::AttemptHistory;
-use yarn_model::AppId;
 use yarn_model::history::AppReport;
+use yarn_model::{AppId, Order};
 use yarn_output::screen::{Screen, Tone};
 use yarn_output::units;
 
@@ -39,7 +39,7 @@ impl Changes {
         }
         let mut runs: Vec<&AttemptHistory> =
             histories.iter().filter(|history| history.app.has_succeeded() || is_failure(history)).collect();
-        runs.sort_by_key(|history| history.app.id);
+        runs.order_by_key(|history| history.app.id);
         let [success, failure] =
             *runs.array_windows().rfind(|[before, after]| !is_failure(before) && is_failure(after))?;
 

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use yarn_failure::NodeStats;
+use yarn_model::Order;
 use yarn_output::screen::{Column, Screen, Tone};
 
 use super::cells::MAX_ROWS;
@@ -13,7 +14,7 @@ const NOTE: &str = "Only ApplicationMasters are counted, because the ResourceMan
 /// Returns the node's causes with their counts, the most frequent first.
 pub fn list_causes(node: &NodeStats) -> String {
     let mut causes = Vec::from_iter(&node.causes);
-    causes.sort_by_key(|(_, count)| Reverse(**count));
+    causes.order_by_key(|(_, count)| Reverse(**count));
     let causes: Vec<String> = causes.iter().map(|(id, count)| format!("{id} ({count})")).collect();
     causes.join(", ")
 }

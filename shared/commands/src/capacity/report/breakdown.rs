@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use yarn_model::{App, Cluster, MEMORY, Resources, VCORES};
+use yarn_model::{App, Cluster, MEMORY, Order, Resources, VCORES};
 use yarn_output::units::{Size, SizeIfShown};
 use yarn_scheduler::{PartitionSummary, scheduler_of};
 
@@ -121,7 +121,7 @@ impl Breakdown {
             GroupBy::User => {
                 let (users, hidden) = leaves.by_user();
                 let mut users = Vec::from_iter(users);
-                users.sort_by_key(|(_, user)| largest_first(&user.usage));
+                users.order_by_key(|(_, user)| largest_first(&user.usage));
                 users.iter().for_each(|(_, user)| visible += user.usage);
                 let rows = users.iter().map(|(name, user)| UserUsageRow::new(cluster, name, user));
                 Self { users: Some(rows.collect()), ..Self::totals(cluster, visible, hidden) }
@@ -129,7 +129,7 @@ impl Breakdown {
             GroupBy::App => {
                 let (apps, hidden) = leaves.by_app();
                 let mut apps: Vec<_> = apps.iter().map(|app| (app, Usage::of_app(app, &summary.partition))).collect();
-                apps.sort_by_key(|(app, usage)| (largest_first(usage), app.id));
+                apps.order_by_key(|(app, usage)| (largest_first(usage), app.id));
                 apps.iter().for_each(|(_, usage)| visible += *usage);
                 let rows = apps.iter().map(|(app, usage)| AppUsageRow::new(cluster, app, *usage));
                 Self { applications: Some(rows.collect()), ..Self::totals(cluster, visible, hidden) }

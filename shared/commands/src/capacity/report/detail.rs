@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use yarn_model::{App, NO_LABEL, Queue, ResourceTypes, Resources, Snapshot};
+use yarn_model::{App, NO_LABEL, Order, Queue, ResourceTypes, Resources, Snapshot};
 use yarn_output::screen::{Column, Screen, Tone};
 use yarn_output::units::{Size, SizeIfShown, brief};
 use yarn_scheduler::{QueueState, scheduler_of};
@@ -120,7 +120,7 @@ impl RowBuilder<'_> {
             apps_by_user.entry(&app.user).or_default().push(app);
         }
         let mut rows: Vec<_> = apps_by_user.iter().map(|(user, apps)| self.user_row(user, apps)).collect();
-        rows.sort_by_key(|row| Reverse(row.usage.used.0.as_ref().map(|used| used.memory_mb)));
+        rows.order_by_key(|row| Reverse(row.usage.used.0.as_ref().map(|used| used.memory_mb)));
         rows
     }
 

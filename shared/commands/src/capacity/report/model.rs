@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use yarn_config::check::Problem;
-use yarn_model::{QueueId, Resources, Severity, Snapshot};
+use yarn_model::{Order, QueueId, Resources, Severity, Snapshot};
 use yarn_output::units::Size;
 use yarn_scheduler::{Finding, Job, PartitionSummary};
 
@@ -96,7 +96,7 @@ impl Overview {
 impl CapacityReport {
     pub fn add_config_findings(&mut self, problems: &[Problem]) {
         self.findings.extend(problems.iter().map(FindingRow::of_config));
-        self.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        self.findings.order_by_key(|finding| std::cmp::Reverse(finding.severity));
     }
 
     /// Returns whether a finding has at least this severity.

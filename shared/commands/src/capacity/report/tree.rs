@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use yarn_model::Order;
 use yarn_output::screen::{Column, Screen, Tone};
 use yarn_output::units::{brief, counted, memory};
 use yarn_scheduler::Verdict;
@@ -78,7 +79,7 @@ fn cells(queue: &QueueRow, is_wide: bool) -> Vec<String> {
 fn most_interesting(queues: &[QueueRow]) -> Vec<&QueueRow> {
     let mut ranked: Vec<_> = queues.iter().collect();
     // A parent never ranks below its children, so no queue is shown without its parent.
-    ranked.sort_by_key(|queue| (queue.depth > 1, !queue.has_waiting_work(), -queue.used.memory_mb, queue.depth));
+    ranked.order_by_key(|queue| (queue.depth > 1, !queue.has_waiting_work(), -queue.used.memory_mb, queue.depth));
     let kept: BTreeSet<_> = ranked.iter().take(MAX_ROWS).map(|queue| &queue.path).collect();
     queues.iter().filter(|queue| kept.contains(&queue.path)).collect()
 }

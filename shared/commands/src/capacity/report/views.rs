@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use yarn_model::Severity;
+use yarn_model::{Order, Severity};
 use yarn_output::report::Report;
 use yarn_output::screen::{Column, Screen, Tone};
 use yarn_output::units::{counted, either, memory, ranged};
@@ -128,7 +128,7 @@ impl CapacityReport {
     fn draw_ranked_queues(&self, screen: &mut Screen) {
         let mut leaves: Vec<_> =
             self.queues.iter().filter_map(|queue| Some((queue, queue.available.as_ref()?))).collect();
-        leaves.sort_by_key(|(_, available)| {
+        leaves.order_by_key(|(_, available)| {
             Reverse((available.max_containers.expected, available.max_containers.low, available.starts))
         });
         let shown = if self.options.expand { leaves.len() } else { MAX_RANKED_QUEUES };

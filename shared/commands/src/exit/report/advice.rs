@@ -16,6 +16,8 @@ const NO_KNOWN_ERROR: &str = "Its logs contain no error that yarn-exit knows. Re
     program log why it exits.";
 const READ_LAST_WORDS: &str = "The evidence is the program's last message. Find it in the program's code, \
     and check the condition that leads to it.";
+const MAY_HAVE_BEEN_CAUGHT: &str = "Python prints the same traceback for an exception that the program has caught. \
+    If it did, the message after the traceback is the reason for the exit.";
 const CAUSE_WAS_NOT_READ: &str = "The cause is most likely in what could not be read. If that no longer exists, run \
     the job again, and run yarn-exit soon after it fails.";
 /// The causes that a larger heap or overhead removes.
@@ -44,6 +46,9 @@ pub fn for_user(subject: &Subject) -> Vec<String> {
         texts.push(text.to_owned());
     } else if needs_general_advice {
         texts.push(verdict.cause.user_can.to_owned());
+    }
+    if verdict.has_later_message && verdict.is_failure() {
+        texts.push(MAY_HAVE_BEEN_CAUGHT.to_owned());
     }
     texts
 }

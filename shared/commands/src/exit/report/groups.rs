@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use yarn_model::Order;
 
 use super::explanation::Explanation;
 
@@ -47,6 +48,6 @@ fn group_by(failures: &[&Explanation], key: fn(&Explanation) -> Option<&str>) ->
     for (name, sources) in sources_by_name {
         groups.push(Group { name: name.to_owned(), count: sources.len(), sources });
     }
-    groups.sort_by_key(|group| Reverse(group.count));
+    groups.order_by_key(|group| Reverse(group.count));
     groups
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use yarn_failure::Cause;
 use yarn_logs::container_logs::AppDiagnosis;
-use yarn_model::AppId;
+use yarn_model::{AppId, Order};
 use yarn_output::units::certainty;
 
 use crate::exit::later_runs::{LaterRun, LaterRuns, job_of};
@@ -41,7 +41,7 @@ pub fn fold(subjects: &[Subject], later_runs: &LaterRuns) -> Vec<FailedJob> {
     }
     let mut jobs = Vec::new();
     for mut runs in runs_by_job.into_values() {
-        runs.sort_by_key(|run| run.app.id);
+        runs.order_by_key(|run| run.app.id);
         let Some(latest) = runs.last() else { continue };
         let verdict = &latest.diagnosis.verdict;
         jobs.push(FailedJob {
@@ -55,6 +55,6 @@ pub fn fold(subjects: &[Subject], later_runs: &LaterRuns) -> Vec<FailedJob> {
             is_certain: verdict.is_certain,
         });
     }
-    jobs.sort_by_key(|job| job.applications.last().copied());
+    jobs.order_by_key(|job| job.applications.last().copied());
     jobs
 }

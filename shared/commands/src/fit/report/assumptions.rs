@@ -1,7 +1,7 @@
 //! The assumptions in a prediction for a job, in words.
 
 use yarn_model::Snapshot;
-use yarn_scheduler::{Access, Doubt, Fit, Job, PlacementEvidence, Unknown, scheduler_of};
+use yarn_scheduler::{Access, Doubt, Fit, Job, PlacementEvidence, SMALLEST_USER_WEIGHT, Unknown, scheduler_of};
 
 use super::doubts;
 use crate::report_parts::Assumption;
@@ -69,9 +69,30 @@ fn taken_as_true(snapshot: &Snapshot, job: &Job, fit: &Fit) -> Vec<Assumption> {
         all.push(Assumption::assumed("running-limit", text).settled_by(conf_flag(snapshot)));
     }
 
+    if now.has_room && !cluster.settings.file_read && !job.assumes_allowed {
+        all.extend(hidden_settings(snapshot, job, fit));
+    }
+
     if scheduler_of(cluster.scheduler).may_hide_queue_maximums(cluster) && fit.growth.is_some() {
         let text = "No maxResources limits the growth. A value above the cluster's current size is not shown.";
         all.push(Assumption::assumed("maximum", text).settled_by(conf_flag(snapshot)));
+    }
+    all
+}
+
+/// Returns the bounds on hidden settings within which the job is sure to fit.
+fn hidden_settings(snapshot: &Snapshot, job: &Job, fit: &Fit) -> Vec<Assumption> {
+    let cluster = &snapshot.cluster;
+    let user = &job.owner.user;
+    let Some(leaf) = fit.now.queue.as_ref().and_then(|path| cluster.queue_at(path)) else { return Vec::new() };
+    let mut all = Vec::new();
+    if yarn_scheduler::hides_max_allocation(cluster, leaf) {
+        let text = "The queue has no smaller maximum allocation of its own. This release would hide it.";
+        all.push(Assumption::assumed("queue-allocation", text).settled_by(conf_flag(snapshot)));
+    }
+    if job.count > 0 && cluster.leaves().count() > 1 && yarn_scheduler::hides_user_weight(cluster, leaf, user) {
+        let text = format!("The user weight of {user} in the queue is at least {SMALLEST_USER_WEIGHT}.");
+        all.push(Assumption::assumed("user-weight", text).settled_by(conf_flag(snapshot)));
     }
     all
 }

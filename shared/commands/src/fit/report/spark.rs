@@ -92,10 +92,9 @@ pub fn add_caveats(request: &Request, notes: &mut Vec<String>, assumptions: &mut
                 "Spark reads Hadoop's settings in {dir}. If they are not for the cluster below, add --conf {}.",
                 escape::shell(dir)
             )),
-            Caveat::ExcludedNodes(hosts) => notes.push(format!(
-                "The nodes in spark.yarn.exclude.nodes are treated as full, except in the outlook: {}.",
-                hosts.join(", ")
-            )),
+            Caveat::ExcludedNodes(hosts) => {
+                notes.push(format!("The nodes in spark.yarn.exclude.nodes are treated as full: {}.", hosts.join(", ")))
+            }
             Caveat::Principal(user) => assume(
                 "spark-principal",
                 &format!("The cluster uses Kerberos, and maps the principal to {user}."),

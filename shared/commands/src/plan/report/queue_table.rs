@@ -1,6 +1,6 @@
 //! The table of the queues that change.
 
-use yarn_model::{MEMORY, Resources, VCORES};
+use yarn_model::{MEMORY, Order, Resources, VCORES};
 use yarn_output::screen::{Column, Screen, Tone};
 use yarn_output::units::{decimal, memory};
 use yarn_scheduler::plan::Limits;
@@ -20,9 +20,9 @@ pub fn draw(screen: &mut Screen, queues: &[QueueRow], share_name: &str, expand: 
     let count = changed.len();
     if count > MAX_QUEUES && !expand {
         // The queues that were edited come first, and then the busiest.
-        changed.sort_by_key(|queue| (queue.settings.is_empty(), -queue.default_partition.used.memory_mb));
+        changed.order_by_key(|queue| (queue.settings.is_empty(), -queue.default_partition.used.memory_mb));
         changed.truncate(MAX_QUEUES);
-        changed.sort_by_key(|queue| queue.path.split('.').collect::<Vec<_>>());
+        changed.order_by_key(|queue| queue.path.split('.').collect::<Vec<_>>());
     }
     let mut rows = Vec::new();
     for queue in &changed {

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use yarn_model::Order;
 use yarn_output::screen::Screen;
 use yarn_output::units::certainty;
 use yarn_rmlog::{Evidence, Finding, Level, RepeatedMessage, full_logger};
@@ -150,7 +151,7 @@ impl FindingRow {
 fn log4j_settings(floods: &[FloodRow]) -> Vec<String> {
     let all = floods.iter().filter_map(|flood| flood.setting.clone());
     let (mut debug, mut others): (Vec<_>, Vec<_>) = all.partition(|setting| setting.ends_with("=INFO"));
-    debug.sort();
+    debug.order();
     debug.dedup();
     // If three or more loggers write DEBUG, it was probably turned on for their common package. Turn it off there.
     if let [first, _, .., last] = &debug[..] {
@@ -161,7 +162,7 @@ fn log4j_settings(floods: &[FloodRow]) -> Vec<String> {
         }
     }
     // If a logger has two lines, the later one applies. The reverse order puts ERROR after WARN.
-    others.sort_by(|a, b| b.cmp(a));
+    others.order_by(|a, b| b.cmp(a));
     others.dedup();
     [debug, others].concat()
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::Serialize;
 use yarn_logs::daemon_logs::ZoneBasis;
-use yarn_model::SchedulerKind;
+use yarn_model::{Order, SchedulerKind};
 use yarn_rmlog::{
     ContainerCounts, Event, Interval, LogTime, Outcome, Selection, SkipReason, Summary, Totals, Weighted,
 };
@@ -202,7 +202,7 @@ fn busiest<'a, K: Ord + 'a>(
     subject: impl Fn(&K) -> Subject,
 ) -> Vec<BusiestRow> {
     let mut all: Vec<_> = all.into_iter().collect();
-    all.sort_by_key(|&(key, counts)| (Reverse(counts.weight()), key));
+    all.order_by_key(|&(key, counts)| (Reverse(counts.weight()), key));
     let row = |(key, counts): (&K, &ContainerCounts)| BusiestRow {
         subject: subject(key),
         allocated: counts.allocated,
@@ -217,7 +217,7 @@ fn busiest<'a, K: Ord + 'a>(
 /// Returns the skipped queues. Those without access come first, because only they can be a configuration mistake.
 fn skips(summary: &Summary) -> Vec<SkipRow> {
     let mut skips: Vec<_> = summary.skips.all.iter().collect();
-    skips.sort_by_key(|&(skipped, &count)| (skipped.reason, Reverse(count), skipped));
+    skips.order_by_key(|&(skipped, &count)| (skipped.reason, Reverse(count), skipped));
     let rows = skips.into_iter().map(|(skipped, &count)| SkipRow {
         queue: skipped.queue.to_string(),
         reason: skip_name(skipped.reason),

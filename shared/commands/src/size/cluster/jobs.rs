@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use yarn_client::rest::{history, in_parallel};
 use yarn_collect::ProgressReporter;
 use yarn_error::Error;
-use yarn_model::AppId;
 use yarn_model::history::AppReport;
+use yarn_model::{AppId, Order};
 use yarn_sizing::{Framework, JobKey, Run};
 
 use super::reader::RunReader;
@@ -91,7 +91,7 @@ pub fn read_selection(
     progress: Option<&dyn ProgressReporter>,
 ) -> (Vec<JobRuns>, usize) {
     let mut jobs = group(apps, reader.source.is_anonymized());
-    jobs.sort_by_key(|job| Reverse(job.iter().fold(0_u64, |sum, app| sum.saturating_add(app.memory_mb_seconds))));
+    jobs.order_by_key(|job| Reverse(job.iter().fold(0_u64, |sum, app| sum.saturating_add(app.memory_mb_seconds))));
     let left_out = jobs.len().saturating_sub(max_apps);
     jobs.truncate(max_apps);
 
@@ -113,7 +113,7 @@ fn group(apps: &[AppReport], is_anonymized: bool) -> Vec<Vec<&AppReport>> {
     }
     let mut jobs: Vec<_> = by_key.into_values().collect();
     for job in &mut jobs {
-        job.sort_by_key(|app| Reverse(app.id));
+        job.order_by_key(|app| Reverse(app.id));
     }
     jobs
 }

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use yarn_error::Error;
+use yarn_model::Order;
 use yarn_output::units::memory;
 use yarn_sizing::{Action, Framework, JobAdvice, Policy, Role, RoleAdvice, measuring_flags, sizing_flags};
 
@@ -111,7 +112,7 @@ impl JobReport {
         let sizing_flags: Vec<_> = advice.roles.iter().flat_map(|role| sizing_flags(framework, role)).collect();
         let measuring_flags = measuring_flags(current, &advice.roles);
         let mut sources: Vec<_> = advice.runs.iter().flat_map(|run| run.sources.clone()).collect();
-        sources.sort_unstable();
+        sources.order();
         sources.dedup();
         let vcores = advice.roles.first().map_or(1, |role| role.request.vcores);
         let cores = current.activity.map(|activity| CoresReport {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 use yarn_error::Error;
+use yarn_model::Order;
 use yarn_model::history::AppReport;
 use yarn_output::units::counted;
 use yarn_sizing::{ForgottenPeriod, JobAdvice, Totals};
@@ -110,7 +111,7 @@ impl Ranking {
             groups.push(Group { name, user, latest: apps[apps.len() - 1].id.to_string(), amounts: totals.into() });
         }
         let rank = |group: &Group| (group.amounts.wasted_gib_hours.unwrap_or(0.0), group.amounts.allocated_gib_hours);
-        groups.sort_by(|one, other| rank(other).partial_cmp(&rank(one)).unwrap_or(std::cmp::Ordering::Equal));
+        groups.order_by(|one, other| rank(other).partial_cmp(&rank(one)).unwrap_or(std::cmp::Ordering::Equal));
 
         let partly_measured = shares.values().filter(|share| share.is_none()).count();
         Self {

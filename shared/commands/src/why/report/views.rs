@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use yarn_model::Order;
 use yarn_output::report::Report;
 use yarn_output::screen::{Column, Screen, Tone};
 use yarn_output::units::counted;
@@ -85,7 +86,7 @@ fn group_by_blocker(apps: &[AppRow]) -> Vec<Vec<&AppRow>> {
             None => groups.push(vec![app]),
         }
     }
-    groups.sort_by_key(|group| Reverse(group.len()));
+    groups.order_by_key(|group| Reverse(group.len()));
     groups
 }
 

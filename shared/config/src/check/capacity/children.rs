@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use yarn_model::format::{decimal, either};
-use yarn_model::{Calculator, MEMORY, NO_LABEL, Resources, VCORES};
+use yarn_model::{Calculator, MEMORY, NO_LABEL, Order, Resources, VCORES};
 
 use super::amounts::Amount;
 use super::capacities::describe;
@@ -268,7 +268,7 @@ impl Family<'_> {
 fn in_hash_map_order<'a>(children: &[&'a DeclaredQueue]) -> Vec<&'a DeclaredQueue> {
     let buckets = (children.len() * 4).div_ceil(3).next_power_of_two().max(16) as u32;
     let mut ordered = children.to_vec();
-    ordered.sort_by_key(|child| {
+    ordered.order_by_key(|child| {
         let hash = child.path.encode_utf16().fold(0_u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
         (hash ^ (hash >> 16)) % buckets
     });

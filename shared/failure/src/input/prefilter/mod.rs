@@ -1,17 +1,19 @@
 //! Reduces a log of any size to the text around the phrases that can affect a verdict, in bounded memory.
 
 mod finder;
+mod secrets;
 mod window;
 
 use std::io::Read;
 use std::rc::Rc;
+use std::sync::mpsc::{self, Receiver};
 
 use finder::{Finder, MIN_PHRASE_LENGTH, Match};
+use secrets::SecretSearch;
 use window::{KEPT_PER_END, KeptWindows, SectionSpan, Window};
-use yarn_redact::KnownSecrets;
 
 use super::applications::INTRODUCTIONS;
-use super::excerpt::{Excerpts, count_lines};
+use super::excerpt::{Excerpt, Excerpts, count_lines};
 use super::section::{HEADINGS, Section};
 use crate::parse::marker;
 use crate::unescape::ESCAPABLE;
@@ -30,9 +32,6 @@ const KINDS_OF_FILE: usize = 6;
 /// `yarn logs` writes less than this around an empty file.
 const MAX_EMPTY_FILE_LENGTH: usize = 110;
 
-/// Beyond this many bytes only passwords with a usual name are found, because the whole search is slow.
-const MAX_BYTES_SEARCHED_FOR_ALL_SECRETS: u64 = 32 << 20;
-
 #[derive(Clone, Copy)]
 struct Phrase {
     text: &'static str,
@@ -40,23 +39,36 @@ struct Phrase {
     bytes_after: usize,
 }
 
+/// This thread reads the stream and searches it for secrets, while another one searches it for the phrases.
 pub fn filter(mut stream: impl Read) -> Excerpts {
+    let (sender, chunks) = mpsc::sync_channel(1);
+    std::thread::scope(|scope| {
+        let excerpts = scope.spawn(|| excerpts_of(chunks));
+        let mut secrets = SecretSearch::default();
+        loop {
+            let mut chunk = Vec::with_capacity(CHUNK_SIZE);
+            let result = stream.by_ref().take(CHUNK_SIZE as u64).read_to_end(&mut chunk);
+            let is_last = !matches!(result, Ok(CHUNK_SIZE));
+            secrets.add(&chunk);
+            if sender.send((chunk, is_last)).is_err() || is_last {
+                let excerpts = excerpts.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                return Excerpts { excerpts, read_error: result.err(), secrets: secrets.finish().into() };
+            }
+        }
+    })
+}
+
+/// Each chunk comes with whether it is the last.
+fn excerpts_of(chunks: Receiver<(Vec<u8>, bool)>) -> Vec<Excerpt> {
     let mut prefilter = Prefilter::new();
-    loop {
-        let result = stream.by_ref().take(CHUNK_SIZE as u64).read_to_end(&mut prefilter.buffer);
-        let is_last = !matches!(result, Ok(CHUNK_SIZE));
-        prefilter.learn_secrets(is_last);
+    for (chunk, is_last) in chunks {
+        prefilter.buffer.extend_from_slice(&chunk);
         prefilter.scan_buffer(is_last);
         if is_last {
-            let windows =
-                prefilter.kept.into_iter().chain(prefilter.file_ends).flat_map(KeptWindows::into_windows).collect();
-            return Excerpts {
-                excerpts: window::merge(windows),
-                read_error: result.err(),
-                secrets: prefilter.secrets.into(),
-            };
+            break;
         }
     }
+    window::merge(prefilter.kept.into_iter().chain(prefilter.file_ends).flat_map(KeptWindows::into_windows).collect())
 }
 
 /// Returns the phrases to search for. The headings come first.
@@ -92,7 +104,6 @@ struct Prefilter {
     lines_before: u64,
     /// The number of bytes at the start of the buffer that have already been searched.
     already_scanned: usize,
-    secrets: KnownSecrets,
 }
 
 impl Prefilter {
@@ -108,20 +119,6 @@ impl Prefilter {
             buffer_start: 0,
             lines_before: 0,
             already_scanned: 0,
-            secrets: KnownSecrets::default(),
-        }
-    }
-
-    /// A window may have a copy of a secret whose name is in a part that is not kept.
-    fn learn_secrets(&mut self, is_last: bool) {
-        // The end of the buffer is searched again with the next chunk, so a line that is cut off can wait.
-        let tail = self.buffer.len().saturating_sub(BYTES_AFTER_MARKER);
-        let last_break = memchr::memrchr(b'\n', &self.buffer[tail..]).filter(|_| !is_last);
-        let lines = &self.buffer[..last_break.map_or(self.buffer.len(), |position| tail + position)];
-        if self.buffer_start < MAX_BYTES_SEARCHED_FOR_ALL_SECRETS {
-            self.secrets.learn_text(lines);
-        } else {
-            self.secrets.learn_passwords(lines);
         }
     }
 

@@ -4,6 +4,8 @@ use std::cell::Cell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use yarn_model::Order;
+
 use crate::input::excerpt::Excerpt;
 use crate::input::section::Section;
 
@@ -82,7 +84,7 @@ impl KeptWindows {
 
 /// Merges the overlapping windows of each section, and returns them in order.
 pub fn merge(mut windows: Vec<Window>) -> Vec<Excerpt> {
-    windows.sort_by_key(|window| (window.start, window.bytes.len()));
+    windows.order_by_key(|window| (window.start, window.bytes.len()));
     let mut merged: Vec<Window> = Vec::new();
     for window in windows {
         match merged.last_mut() {
