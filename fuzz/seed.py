@@ -39,6 +39,7 @@ seed("settings", (text.encode() for line in clusters for text in json.loads(line
 seed("settings", [b'machine rm login a password "b c"\nmacdef x\n\ndefault', b"https://[::1]:8443/gateway/a/yarn,rm:1"])
 
 failures = [json.loads(line) for text in unpacked("recordings/failures*.xz") for line in text.splitlines()]
+seed("replies", (json.loads(line)["xml"].encode() for line in unpacked("recordings/node-lists.*")[0].splitlines()))
 seed("replies", (reply["body"].encode()[:MAX_BYTES] for case in failures[::3] for reply in case["responses"].values()))
 seed("secrets", (line for file in TESTS.glob("secrets/*.txt") for line in file.read_bytes().splitlines()))
 seed("failure", (file.read_bytes()[-MAX_BYTES:] for file in TESTS.glob("texts/*")))

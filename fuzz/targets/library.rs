@@ -50,6 +50,7 @@ pub fn replies(input: &[u8]) {
     let _ = (history::attempt_diagnostics(source, id.attempt), history::nodes(source));
     let _ = (history::running_containers(source, id.attempt), history::timeline::attempts(source, &server, app));
     let _ = (logs::containers_on_node(source, &node, app), logs::containers_on_server(source, &server, app));
+    let _ = yarn_client::rest::fetch_snapshot(source, &[]);
     let _ = (yarn_client::rest::read_conf(source), DaemonLog::open(source, &node));
     for location in [
         LogLocation::Node(node.clone()),
@@ -61,6 +62,8 @@ pub fn replies(input: &[u8]) {
         let _ = (logs::list_files(source, &location, id), logs::read_tail(source, &location, id, "stderr", 4096));
     }
 }
+
+const INFO: &str = r#"{"clusterInfo":{"id":1,"resourceManagerVersion":"3.4.2","hadoopVersion":"3.4.2"}}"#;
 
 /// A source that returns the same bytes to every request.
 struct FixedReply<'a>(&'a [u8]);
@@ -74,8 +77,13 @@ impl Source for FixedReply<'_> {
         String::new()
     }
 
-    fn fetch(&self, _: &Request) -> Result<Vec<u8>> {
-        Ok(self.0.to_vec())
+    /// A snapshot goes on to the other requests only after a valid `/info`.
+    fn fetch(&self, request: &Request) -> Result<Vec<u8>> {
+        Ok(if *request == Request::Info { INFO.into() } else { self.0.to_vec() })
+    }
+
+    fn offers_xml(&self) -> bool {
+        true
     }
 
     fn read_log(&self, _: &Daemon, _: &str, _: ByteRange) -> Result<FilePart> {

@@ -4,23 +4,24 @@
 #![no_main]
 
 mod cluster;
+mod library;
 
 use std::io::Write;
 use std::sync::LazyLock;
 
 use clap::Parser;
 use tempfile::NamedTempFile;
-use yarn_commands::{fuzz, yarn_capacity, yarn_collect, yarn_exit, yarn_plan, yarn_schedlog, yarn_size};
+use yarn_commands::{yarn_capacity, yarn_collect, yarn_exit, yarn_plan, yarn_schedlog, yarn_size};
 
 static KIND: LazyLock<String> = LazyLock::new(|| std::env::var("YARN_FUZZ").expect("fuzz/run sets YARN_FUZZ"));
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| match KIND.as_str() {
     "cluster" => cluster::run_commands(input),
-    "settings" => fuzz::settings(input),
-    "secrets" => fuzz::secrets(input),
-    "replies" => fuzz::replies(input),
+    "settings" => library::settings(input),
+    "secrets" => library::secrets(input),
+    "replies" => library::replies(input),
     "failure" => in_file(input, |file| [yarn_exit(&flags(&[file])), yarn_exit(&flags(&[file, "-ojson"]))]),
-    "errors" => fuzz::errors(input),
+    "errors" => library::errors(input),
     "events" => in_file(input, |file| [yarn_size(&flags(&[file])), yarn_size(&flags(&[file, "-ojson"]))]),
     "scheduler" => in_file(input, |file| {
         let offline = ["2.7", "3.5"].map(|release| yarn_plan(&flags(&[file, "--offline", "--release", release])));

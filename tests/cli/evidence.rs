@@ -176,3 +176,17 @@ fn a_cluster_whose_nodes_all_have_a_label_says_so() {
     let capacity = crate::support::yarn_capacity(["--rm", &rm.address]).done().stdout;
     assert!(capacity.lines().next().unwrap().contains("pass --label core"), "{capacity}");
 }
+
+#[test]
+fn a_sure_answer_lists_the_bounds_that_it_assumes_for_hidden_settings() {
+    let recorded = recording("2.10.2-capacity-bare_call");
+    let (rm, conf) = (recorded.serve(), recorded.conf_dir());
+    let bounds = |flags: &[&str]| {
+        let report = yarn_fit(["--rm", &rm.address, "-u", "erin", "-q", "default", "-m", "1g"]).args(flags).json();
+        let assumptions = report["assumptions"].as_array().unwrap().iter();
+        let ids: Vec<_> = assumptions.filter(|one| one["widens_range"] == false).map(|one| &one["id"]).collect();
+        ["queue-allocation", "user-weight"].map(|id| ids.contains(&&json!(id)))
+    };
+    assert_eq!(bounds(&[]), [true, true]);
+    assert_eq!(bounds(&["--conf", conf.path().to_str().unwrap()]), [false, false]);
+}

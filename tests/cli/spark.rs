@@ -216,7 +216,8 @@ fn less_obvious_settings_change_the_answer() {
     assert!(excluding["verdict"] == "partial" && excluding["max_containers"]["high"] == 7, "{excluding:#}");
     let hosts: Vec<_> = (1..=6).map(|node| format!("node-000{node}.example.com")).collect();
     let on_one_node = with(&format!("-c spark.yarn.exclude.nodes={} job.jar", hosts[1..].join(",")));
-    assert_eq!((&excluding["outlook"], &on_one_node["outlook"]), (&json!("wait"), &json!("never")));
+    // Waiting cannot help, but the unhealthy node may come back.
+    assert_eq!((&excluding["outlook"], &on_one_node["outlook"]), (&json!("wait"), &json!("uncertain")));
     let pinned = with("--queue etl -c spark.executor.extraJavaOptions=-Xms8g job.jar");
     assert!(pinned["verdict"] == "partial" && !pinned["fixes"].to_string().contains("--executor-memory"));
     let both = Line { spark: "2.4.8".into(), ..line("--master yarn-cluster --deploy-mode client job.py") };

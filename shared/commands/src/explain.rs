@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use yarn_error::Result;
-use yarn_failure::{Blame, Retry, causes};
+use yarn_failure::causes::{DESCRIPTIONS, Description};
 use yarn_output::report::{Report, SCHEMA};
 use yarn_output::screen::{Column, Screen, Tone};
 
@@ -17,23 +17,13 @@ pub struct Entry {
     #[serde(flatten)]
     explanation: Explanation,
     #[serde(skip_serializing_if = "Option::is_none")]
-    as_a_cause: Option<AsCause>,
-}
-
-#[derive(Serialize)]
-struct AsCause {
-    meaning: &'static str,
-    blame: Blame,
-    retry: Retry,
-    user_can: &'static str,
-    admin_can: &'static str,
-    looks_like: &'static str,
+    as_a_cause: Option<&'static Description>,
 }
 
 /// Returns each ID's explanation once: limits first, then findings in logs and in plans, then causes.
 pub fn explanations() -> Vec<Explanation> {
     let of_causes =
-        causes::all().map(|cause| Explanation::new(cause.id, [cause.meaning, cause.user_can, cause.admin_can]));
+        DESCRIPTIONS.iter().map(|cause| Explanation::new(cause.id, [cause.meaning, cause.user_can, cause.admin_can]));
     let mut seen = std::collections::BTreeSet::new();
     catalogue::explanations()
         .chain(log_findings::explanations())
@@ -87,14 +77,7 @@ impl Report for ExplainReport {
 
 impl Entry {
     fn new(explanation: Explanation) -> Self {
-        let as_a_cause = causes::all().find(|cause| cause.id == explanation.id).map(|cause| AsCause {
-            meaning: cause.meaning,
-            blame: cause.blame,
-            retry: cause.retry,
-            user_can: cause.user_can,
-            admin_can: cause.admin_can,
-            looks_like: cause.examples.first().copied().unwrap_or_default(),
-        });
+        let as_a_cause = DESCRIPTIONS.iter().find(|cause| cause.id == explanation.id);
         Self { explanation, as_a_cause }
     }
 

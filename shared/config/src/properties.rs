@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use yarn_error::{Error, Result};
+use yarn_model::CollectMap;
 
 use super::size_limits::MAX_BYTES;
 use super::values::{parse_as_java, trim_as_java};
@@ -130,7 +131,7 @@ impl Properties {
 
 impl FromIterator<(String, String)> for Properties {
     fn from_iter<I: IntoIterator<Item = (String, String)>>(pairs: I) -> Self {
-        Self { values: pairs.into_iter().collect(), finals: BTreeSet::new() }
+        Self { values: pairs.into_iter().collect_map(), finals: BTreeSet::new() }
     }
 }
 

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use yarn_error::{Error, Result};
+use yarn_model::CollectMap;
 use yarn_text_input::decode;
 
 use super::size_limits::{self, MAX_BYTES, MAX_DEPTH, MAX_INCLUDES, entity_bytes, exceeded, too_large};
@@ -206,7 +207,7 @@ impl Reader {
             attributes: node
                 .attributes()
                 .map(|attribute| (attribute.name().to_owned(), attribute.value().to_owned()))
-                .collect(),
+                .collect_map(),
             text: if keeps_spaces(node.tag_name().name()) { text } else { trim_as_java(&text).to_owned() },
             children,
             location: lines.location_of(node),

@@ -19,6 +19,7 @@ use super::release_rules::ReleaseRules;
 use super::resources::{ResourceTypes, Resources};
 use super::scheduler_kind::{Calculator, CalculatorSource, SchedulerKind};
 use super::submission::Submissions;
+use crate::CollectMap;
 
 /// The result of `resolve(configuration, nodes, load)`.
 ///
@@ -196,7 +197,7 @@ fn queue_load(queue: &Queue) -> QueueLoad {
         pending_apps: queue.pending_apps,
         held_apps: queue.held_apps,
         users: queue.users.clone(),
-        partitions: queue.shares.iter().map(|(name, share)| (name.clone(), partition_load(share))).collect(),
+        partitions: queue.shares.iter().map(|(name, share)| (name.clone(), partition_load(share))).collect_map(),
         fair_share: queue.fair.share,
     }
 }

@@ -49,7 +49,7 @@ pub use load::{Correction, DerivedSize, DerivedValue, Load, PartitionLoad, Queue
 pub use missing_log::MissingLog;
 pub use node::{Node, NodeGroup, NodeSet, NodeState, Reservation};
 pub use node_id::{NodeId, host_of};
-pub use order::Order;
+pub use order::{CollectMap, Order};
 pub use partition::{Label, NO_LABEL, is_same_partition, of_partition};
 pub use placement::{Action, Fallback, Matcher, Placement, Rule};
 pub use queue::{AutoCreation, Origin, Policy, Queue, QueueId, QueueUser, ROOT, Share};

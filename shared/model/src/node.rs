@@ -106,11 +106,18 @@ impl NodeGroup {
     pub fn group<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> Vec<NodeGroup> {
         let mut counts = BTreeMap::new();
         for node in nodes.into_iter().filter(|node| node.is_usable()) {
-            *counts.entry((&node.partition, node.total, node.free)).or_default() += 1;
+            // glibc compares two empty strings very slowly.
+            let label = Some(&node.partition).filter(|label| !label.is_empty());
+            *counts.entry((label, node.total, node.free)).or_default() += 1;
         }
         counts
             .into_iter()
-            .map(|((partition, total, free), nodes)| NodeGroup { partition: partition.clone(), total, free, nodes })
+            .map(|((label, total, free), nodes)| NodeGroup {
+                partition: label.cloned().unwrap_or_default(),
+                total,
+                free,
+                nodes,
+            })
             .collect()
     }
 }

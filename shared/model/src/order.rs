@@ -3,6 +3,7 @@
 //! The standard library's sort is compiled again for each call. Together those copies would be a tenth of the code.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 pub trait Order<T> {
     fn order_by(&mut self, compare: impl Fn(&T, &T) -> Ordering);
@@ -46,6 +47,17 @@ fn sorting_swaps(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> V
     }
     swaps
 }
+
+pub trait CollectMap<K: Ord, V>: Iterator<Item = (K, V)> + Sized {
+    /// Gives the same map as `collect`, which has its own copy of the sort for each call.
+    fn collect_map(self) -> BTreeMap<K, V> {
+        let mut map = BTreeMap::new();
+        map.extend(self);
+        map
+    }
+}
+
+impl<K: Ord, V, Pairs: Iterator<Item = (K, V)>> CollectMap<K, V> for Pairs {}
 
 #[cfg(test)]
 mod tests {

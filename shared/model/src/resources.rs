@@ -24,6 +24,7 @@ impl Resources {
         Self::NONE.with(MEMORY, memory_mb).with(VCORES, vcores)
     }
 
+    #[inline]
     pub fn with(mut self, resource: usize, value: i64) -> Self {
         self.0[resource] = value.clamp(-UNLIMITED, UNLIMITED);
         self
@@ -38,10 +39,12 @@ impl Resources {
         amount
     }
 
+    #[inline]
     pub fn map(self, change: impl Fn(i64) -> i64) -> Self {
         Self::from_fn(|resource| change(self[resource]))
     }
 
+    #[inline]
     pub fn zip(self, other: Self, combine: impl Fn(i64, i64) -> i64) -> Self {
         Self::from_fn(|resource| combine(self[resource], other[resource]))
     }
@@ -81,12 +84,14 @@ impl Resources {
 
 impl Index<usize> for Resources {
     type Output = i64;
+    #[inline]
     fn index(&self, resource: usize) -> &i64 {
         &self.0[resource]
     }
 }
 
 impl IndexMut<usize> for Resources {
+    #[inline]
     fn index_mut(&mut self, resource: usize) -> &mut i64 {
         &mut self.0[resource]
     }

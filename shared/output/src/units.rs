@@ -6,7 +6,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 pub use yarn_model::format::{counted, decimal, either, memory};
-use yarn_model::{MEMORY, ResourceTypes, Resources, VCORES};
+use yarn_model::{CollectMap, MEMORY, ResourceTypes, Resources, VCORES};
 use yarn_scheduler::Range;
 
 pub fn certainty(certain: bool) -> &'static str {
@@ -94,7 +94,7 @@ impl Size {
         Self {
             memory_mb: amount[MEMORY],
             vcores: amount[VCORES],
-            resources: others.map(|(name, value)| (name.clone(), *value)).collect(),
+            resources: others.map(|(name, value)| (name.clone(), *value)).collect_map(),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use yarn_model::{App, QueueId};
+use yarn_model::{App, CollectMap, QueueId};
 
 use super::cache::{AppIndex, QueueCounts};
 use super::interface::Scenario;
@@ -24,8 +24,8 @@ impl AppIndex {
         let running = running_apps_by_user(scenario.scheduler, cluster);
         Self {
             by_queue: cluster.apps_by_queue(),
-            by_user: by_user.into_iter().map(|(user, apps)| (user.to_owned(), apps)).collect(),
-            running_by_user: running.into_iter().map(|(user, count)| (user.to_owned(), count)).collect(),
+            by_user: by_user.into_iter().map(|(user, apps)| (user.to_owned(), apps)).collect_map(),
+            running_by_user: running.into_iter().map(|(user, count)| (user.to_owned(), count)).collect_map(),
             held: (0..cluster.apps.len()).filter(|&position| cluster.apps[position].is_held()).collect(),
             listed_waiting: cluster.apps.iter().filter(|app| app.wait.is_some()).count() as u64,
             counted,

@@ -5,7 +5,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use yarn_model::{Calculator, Cluster, MEMORY, ResourceTypes, Resources};
+use yarn_model::{Calculator, Cluster, MEMORY, ResourceTypes, Resources, VCORES};
 
 /// More containers than any cluster can run.
 pub const UNBOUNDED: u64 = 1 << 40;
@@ -70,6 +70,15 @@ impl ResourceCalculator {
     pub fn compare(&self, left: Resources, right: Resources, total: Resources) -> Ordering {
         if self.kind == Calculator::Memory || total[MEMORY] == 0 {
             return left[MEMORY].cmp(&right[MEMORY]);
+        }
+        if self.resource_types == 2 && total[VCORES] > 0 {
+            // Most clusters count only memory and vcores, which need no sorting.
+            let sorted_shares = |amount: Resources| {
+                let memory = amount[MEMORY] as f64 / total[MEMORY] as f64;
+                let vcores = amount[VCORES] as f64 / total[VCORES] as f64;
+                if memory >= vcores { (memory, vcores) } else { (vcores, memory) }
+            };
+            return sorted_shares(left).partial_cmp(&sorted_shares(right)).unwrap_or(Ordering::Equal);
         }
         let sorted_shares = |amount: Resources| {
             let mut shares = [f64::NEG_INFINITY; ResourceTypes::MOST];

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use yarn_model::Snapshot;
+use yarn_model::{CollectMap, Snapshot};
 
 use super::access::may_submit_to;
 use super::interface::{Counts, LimitDefinition, Rule};
@@ -14,7 +14,7 @@ use super::registry::SCHEDULERS;
 
 static DEFINITIONS: LazyLock<BTreeMap<LimitId, &LimitDefinition>> = LazyLock::new(|| {
     let of_schedulers = SCHEDULERS.iter().flat_map(|scheduler| scheduler.limits());
-    of_schedulers.chain(SHARED_LIMITS).map(|definition| (definition.id, definition)).collect()
+    of_schedulers.chain(SHARED_LIMITS).map(|definition| (definition.id, definition)).collect_map()
 });
 
 /// Returns the definition of every limit, sorted by ID.

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use yarn_model::{
-    App, AutoCreation, Cluster, Configuration, Correction, DerivedSize, DerivedValue, Load, NodeSet, Queue, QueueId,
-    QueueLoad, Settings,
+    App, AutoCreation, Cluster, CollectMap, Configuration, Correction, DerivedSize, DerivedValue, Load, NodeSet, Queue,
+    QueueId, QueueLoad, Settings,
 };
 
 use super::registry::rules_of;
@@ -158,7 +158,7 @@ fn common_settings(configuration: &Configuration) -> Settings {
         preemption: settings.preemption.is_on(),
         has_own_groups: settings.has_own_groups.is_on(),
         file_read: configuration.file_read,
-        user_max_running: user_limits.filter_map(|(user, limit)| Some((user.clone(), limit.get()?))).collect(),
+        user_max_running: user_limits.filter_map(|(user, limit)| Some((user.clone(), limit.get()?))).collect_map(),
         default_user_max_running: settings.default_user_max_running.get().flatten(),
         ..Settings::default()
     }

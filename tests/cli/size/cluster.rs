@@ -208,6 +208,21 @@ fn a_killed_driver_without_a_history_gets_its_flags_from_the_command_line_in_the
 }
 
 #[test]
+fn a_heap_that_shrinks_on_the_history_server_alone_is_assumed_to_serve_no_pipe() {
+    let mut recording = without_node_metrics(recording("finished"));
+    let id = id_of(&recording, "clicks-sort");
+    let assumes = |recording: &Failure, input: &str| {
+        let report = recording.serve().ask(&mut yarn_size([input])).json();
+        let reason = role(&report["jobs"][0], "executor")["reason"].clone();
+        (reason, report["assumptions"].to_string().contains("external-programs"))
+    };
+    assert_eq!(assumes(&recording, log_path("clicks-sort.xz").to_str().unwrap()), (json!("unused-heap"), false));
+    // The job was written in Python. Without these settings it looks like one in Scala.
+    recording.edit(["/environment", ""], |body| body.replace("isPython", "isOther").replace("spark.serializer.o", "x"));
+    assert_eq!(assumes(&recording, &id), (json!("unused-heap"), true));
+}
+
+#[test]
 fn the_cluster_says_whether_the_application_of_an_event_log_succeeded() {
     let mut recording = recording("finished");
     let ask = |recording: &Failure| {

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use yarn_config::properties::Properties;
 use yarn_config::xml::Element;
 use yarn_error::{Error, Result};
-use yarn_model::{AppId, Caller, ContainerId, MissingLog};
+use yarn_model::{AppId, Caller, CollectMap, ContainerId, MissingLog};
 
 use super::files::Files;
 use super::key;
@@ -41,7 +41,12 @@ impl Bundle {
         let collected_at = humantime::parse_rfc3339(&manifest.time)
             .map_err(|cause| Error::new(format!("the manifest's time cannot be read: {cause}")))?;
         Ok(Self {
-            item_indexes: manifest.items.iter().enumerate().map(|(index, item)| (item.key.clone(), index)).collect(),
+            item_indexes: manifest
+                .items
+                .iter()
+                .enumerate()
+                .map(|(index, item)| (item.key.clone(), index))
+                .collect_map(),
             origin: format!("{} as collected at {}", manifest.source, humantime::format_rfc3339_seconds(collected_at)),
             user: manifest.caller.user.clone(),
             missing_keys: Mutex::default(),

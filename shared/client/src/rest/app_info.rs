@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use yarn_model::{
-    App, AppId, AppState, Cluster, FinalStatus, MEMORY, Outcome, QueueId, ResourceRequest, Resources, Wait,
+    App, AppId, AppState, Cluster, CollectMap, FinalStatus, MEMORY, Outcome, QueueId, ResourceRequest, Resources, Wait,
 };
 use yarn_scheduler::scheduler_of;
 
@@ -102,7 +102,7 @@ impl AppInfo {
             _ => Resources::new(self.reserved_mb, self.reserved_vcores).non_negative(),
         };
         let used_in: BTreeMap<_, _> =
-            usages.iter().map(|usage| (usage.partition_name.clone(), usage.used.to_model(types))).collect();
+            usages.iter().map(|usage| (usage.partition_name.clone(), usage.used.to_model(types))).collect_map();
         let allocated = Resources::new(self.allocated_mb, self.allocated_vcores).non_negative();
         let used = used_in.values().copied().sum::<Resources>().each_max(allocated);
         let waits_for_am = self.state == AppState::Accepted

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use yarn_model::size_argument;
+use yarn_model::{CollectMap, size_argument};
 use yarn_output::escape;
 use yarn_output::screen::{Screen, Tone};
 use yarn_output::units::{counted, memory};
@@ -76,7 +76,8 @@ impl FixRow {
                 caution = Some("A smaller container may run out of memory. Lower the heap size too.");
             }
         } else {
-            let set = fix.settings.iter().map(|setting| (setting.property.clone(), setting.value.clone())).collect();
+            let set =
+                fix.settings.iter().map(|setting| (setting.property.clone(), setting.value.clone())).collect_map();
             let files: BTreeSet<_> = fix.settings.iter().map(|setting| setting.file).collect();
             action = Action::Admin { set, files: files.into_iter().collect(), refresh: REFRESH };
             caution = Some("If Ambari or Cloudera Manager manages that file, make the change there.");

@@ -3,6 +3,7 @@
 mod access;
 mod code;
 mod data;
+mod descriptions;
 mod flink;
 mod general;
 mod killed;
@@ -17,6 +18,7 @@ mod spark;
 mod storage;
 
 pub use code::{APP_EXCEPTION, EXIT_NONZERO, PYTHON_EXCEPTION};
+pub use descriptions::{DESCRIPTIONS, Description};
 pub use general::{NONE, UNKNOWN};
 pub use node::LOST_NODE;
 pub use services::RM_RESTART;
@@ -25,24 +27,25 @@ use super::cause::Cause;
 use super::framework::Framework;
 use super::pattern::Strength;
 
+const GROUPS: [&[Cause]; 13] = [
+    memory::CAUSES,
+    node::CAUSES,
+    launch::CAUSES,
+    code::CAUSES,
+    spark::CAUSES,
+    flink::CAUSES,
+    data::CAUSES,
+    services::CAUSES,
+    access::CAUSES,
+    queue::CAUSES,
+    killed::CAUSES,
+    storage::CAUSES,
+    &[UNKNOWN, NONE],
+];
+
 /// Returns all causes, in the order of the manual.
 pub fn all() -> impl Iterator<Item = &'static Cause> {
-    let groups: [&[Cause]; 13] = [
-        memory::CAUSES,
-        node::CAUSES,
-        launch::CAUSES,
-        code::CAUSES,
-        spark::CAUSES,
-        flink::CAUSES,
-        data::CAUSES,
-        services::CAUSES,
-        access::CAUSES,
-        queue::CAUSES,
-        killed::CAUSES,
-        storage::CAUSES,
-        &[UNKNOWN, NONE],
-    ];
-    groups.into_iter().flatten()
+    GROUPS.into_iter().flatten()
 }
 
 /// Returns the cause for which this exit code is evidence, and how strong that evidence is.

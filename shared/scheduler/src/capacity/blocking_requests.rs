@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use yarn_model::{Order, QueueId, Resources, UNLIMITED, is_same_partition};
+use yarn_model::{CollectMap, Order, QueueId, Resources, UNLIMITED, is_same_partition};
 
 use super::queue_tree::{OtherRequest, used_capacity};
 use crate::cache::{LeafRequests, RequestId, RequestIndex, RequestIndexKey};
@@ -103,7 +103,7 @@ fn index_requests(scenario: &Scenario, partition: &str) -> RequestIndex {
     }
     let used = |queue| scenario.used(queue, partition);
     index.leaves.sort_by_cached_key(|leaf| used_capacity(scenario, leaf.queue, partition, used(leaf.queue)).to_bits());
-    index.positions = index.leaves.iter().enumerate().map(|(position, leaf)| (leaf.queue, position)).collect();
+    index.positions = index.leaves.iter().enumerate().map(|(position, leaf)| (leaf.queue, position)).collect_map();
     index.largest = index.leaves.iter().map(|leaf| leaf.largest).fold(Resources::NONE, Resources::each_max);
     let depths = index.leaves.iter().map(|leaf| scenario.cluster.path_to_root(leaf.queue).count());
     index.depth = depths.max().unwrap_or(0) as u64;

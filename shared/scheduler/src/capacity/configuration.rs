@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use yarn_model::{
-    Calculator, Cluster, Configuration, Load, NO_LABEL, Node, Queue, QueueConfiguration, QueueId, QueueSettings,
-    ResourceTypes, Resources, Setting, SettingSource,
+    Calculator, Cluster, CollectMap, Configuration, Load, NO_LABEL, Node, Queue, QueueConfiguration, QueueId,
+    QueueSettings, ResourceTypes, Resources, Setting, SettingSource,
 };
 
 use super::{derive, infer, multi_node, new_queue, properties, refresh_effect};
@@ -112,7 +112,7 @@ impl ConfigurationRules for CapacityRules {
 /// Hadoop 2.7 shows the AM limits, but not the percentage behind them. So a reported limit is kept unless a setting
 /// that it depends on has changed.
 fn refresh_with_hidden_am_percent(before: &Cluster, configuration: &mut Configuration, load: &mut Load) {
-    let old_ids: BTreeMap<_, _> = before.queues.iter().enumerate().map(|(id, queue)| (&queue.path, id)).collect();
+    let old_ids = before.queues.iter().enumerate().map(|(id, queue)| (&queue.path, id)).collect_map();
     for queue in &mut configuration.queues {
         let Some(&id) = old_ids.get(&queue.path) else { continue };
         let old = &before.configuration.queues[id].settings;

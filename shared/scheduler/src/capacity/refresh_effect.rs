@@ -1,10 +1,8 @@
 //! What a refresh of the Capacity Scheduler keeps, and the settings and limits that a plan compares.
 
-use std::collections::BTreeMap;
-
 use yarn_model::{
-    Capacity, CapacityEntry, Cluster, Configuration, MEMORY, NO_LABEL, Origin, Policy, Queue, QueueConfiguration,
-    QueueId, QueueSettings, Resources, Setting, SettingSource, VCORES,
+    Capacity, CapacityEntry, Cluster, CollectMap, Configuration, MEMORY, NO_LABEL, Origin, Policy, Queue,
+    QueueConfiguration, QueueId, QueueSettings, Resources, Setting, SettingSource, VCORES,
 };
 
 use super::queue_am_limit::queue_am_limit;
@@ -18,7 +16,7 @@ pub fn keep_on_refresh(running: &Cluster, proposed: &mut Configuration) {
     if running.settings.calculator.is_some() {
         proposed.settings.calculator = running.configuration.settings.calculator.clone();
     }
-    let stopped: BTreeMap<_, _> = running.queues.iter().map(|queue| (&queue.path, queue.stopped)).collect();
+    let stopped = running.queues.iter().map(|queue| (&queue.path, queue.stopped)).collect_map();
     for queue in &mut proposed.queues {
         let has_no_state = queue.settings.stopped.value().is_none();
         if has_no_state && running.rules.inherits_stopped_state && stopped.get(&queue.path) == Some(&true) {
