@@ -62,6 +62,16 @@ fn a_quoted_secret_is_redacted_if_its_name_is_in_a_part_of_a_large_log_that_is_n
 }
 
 #[test]
+fn a_flood_of_tokens_does_not_keep_a_password_from_being_remembered() {
+    let line = |number| format!("request token=Tk{number:06}aB9xQ7mZ2pL5vN8cR4wY6hJ3kD1fG0sT took its usual time\n");
+    let tokens: String = (0..32_000).map(line).collect();
+    let rows = "loaded another hundred rows\n".repeat(4000);
+    let end = traceback("invalid literal for int(): 'Madeup2026'");
+    let output = explain(&format!("{tokens}export DB_PASSWORD=Madeup2026\n{rows}{end}"), &[]).done().stdout;
+    assert!(output.contains("int(): '[redacted]'") && !output.contains("Madeup2026"), "{output}");
+}
+
+#[test]
 fn a_quoted_secret_is_redacted_if_its_name_is_in_the_log_of_an_earlier_attempt() {
     let log = |attempt: u8, content: &str| {
         format!("Container: container_1_0001_0{attempt}_000001 on w1_8041\nLogType:stderr\nLogContents:\n{content}\n")

@@ -2,8 +2,8 @@
 
 use std::panic;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
-use std::thread;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
@@ -38,6 +38,7 @@ impl<State> Changes<State> {
 #[derive(Default)]
 struct Ending {
     has_panicked: AtomicBool,
+    cleanup_thread: OnceLock<ThreadId>,
     is_cleaned_up: Arc<AtomicBool>,
 }
 
@@ -56,12 +57,9 @@ pub fn run_with_cleanup<State: Default + Send, T>(
         scope.spawn(|| {
             let ends_process = |&signal: &i32| signal != SIGXFSZ;
             let during_work = signals.forever().find(ends_process);
-            // The guard is held until the process has ended, so that no other thread can start a new change.
-            let _guard = if ending.has_panicked.load(Ordering::SeqCst) {
-                wait_for(CHANGE_TIME_AFTER_PANIC, || changes.in_progress.try_lock().ok())
-            } else {
-                Some(changes.delay_cleanup())
-            };
+            let _ = ending.cleanup_thread.set(thread::current().id());
+            // The lock is never released, so that no other thread can start a new change before the process ends.
+            std::mem::forget(wait_for_change(&changes.in_progress, &ending));
             clean_up(changes.record(std::mem::take));
             ending.is_cleaned_up.store(true, Ordering::SeqCst);
             if let Some(signal) = during_work.or_else(|| signals.pending().find(ends_process)) {
@@ -74,13 +72,25 @@ pub fn run_with_cleanup<State: Default + Send, T>(
     })
 }
 
+/// Waits until no change is in progress. After a panic it gives up, because that change may never end.
+fn wait_for_change<'a>(in_progress: &'a Mutex<()>, ending: &Ending) -> Option<MutexGuard<'a, ()>> {
+    let locked_or_panicked = || match in_progress.try_lock() {
+        Ok(guard) => Some(Some(guard)),
+        Err(_) => ending.has_panicked.load(Ordering::SeqCst).then_some(None),
+    };
+    let guard = wait_for(Duration::MAX, locked_or_panicked).flatten();
+    guard.or_else(|| wait_for(CHANGE_TIME_AFTER_PANIC, || in_progress.try_lock().ok()))
+}
+
 /// A panic ends the process without unwinding, so its thread has to wait for the cleanup.
 fn clean_up_before_panic(ending: Arc<Ending>, signals: Handle) {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         ending.has_panicked.store(true, Ordering::SeqCst);
         signals.close();
-        wait_for(CLEANUP_TIME_AFTER_PANIC, || ending.is_cleaned_up.load(Ordering::SeqCst).then_some(()));
+        if ending.cleanup_thread.get() != Some(&thread::current().id()) {
+            wait_for(CLEANUP_TIME_AFTER_PANIC, || ending.is_cleaned_up.load(Ordering::SeqCst).then_some(()));
+        }
         report(panic);
     }));
 }

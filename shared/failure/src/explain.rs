@@ -57,7 +57,9 @@ fn learn_secrets(secrets: &mut KnownSecrets, texts: &[&Text]) {
     let mut of_inputs: Vec<_> = texts.iter().filter_map(|text| text.secrets_of_input.as_ref()).collect();
     of_inputs.dedup_by(|a, b| Arc::ptr_eq(a, b));
     for of_input in of_inputs {
-        secrets.merge(of_input);
+        for text in texts {
+            secrets.learn_copies(of_input, text.with_line_breaks().as_bytes());
+        }
     }
 }
 

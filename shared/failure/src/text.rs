@@ -6,7 +6,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 use yarn_model::{ContainerId, Order};
-use yarn_redact::KnownSecrets;
+use yarn_redact::Redactor;
 use yarn_redact::find_secrets;
 
 use super::unescape::{ESCAPED_BREAK, LINE_BREAKS, unescape};
@@ -78,7 +78,7 @@ pub struct Text {
     /// The lines that are not empty.
     pub line_starts: Vec<LineStart>,
     /// The secrets of the log that this text is an excerpt of.
-    pub secrets_of_input: Option<Arc<KnownSecrets>>,
+    pub secrets_of_input: Option<Arc<Redactor>>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -18,7 +18,7 @@ const ENCODED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').r
 const MAX_LINE_BYTES: usize = 4 << 10;
 /// A search that ignores case would be several times slower.
 static PASSWORD_NAMES: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let names = ["pass", "Pass", "PASS", "pwd", "Pwd", "PWD", "secret", "Secret", "SECRET"];
+    let names = ["pass", "Pass", "PASS", "pwd", "Pwd", "PWD", "secret", "Secret", "SECRET", "jdbc:"];
     AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(names).expect("a few short words")
 });
 
@@ -56,6 +56,13 @@ impl KnownSecrets {
                 let end = read_up_to + memchr::memchr_iter(b'\n', next).nth(1).unwrap_or(next.len());
                 self.learn_text(&text[start..end]);
             }
+        }
+    }
+
+    /// Learns those secrets of `other` that occur in the text.
+    pub fn learn_copies(&mut self, other: &Redactor, text: &[u8]) {
+        for copy in other.copies.iter().flat_map(|copies| copies.find_overlapping_iter(text)) {
+            self.insert(&text[copy.range()]);
         }
     }
 
@@ -106,14 +113,17 @@ impl KnownSecrets {
     }
 
     fn insert(&mut self, value: &[u8]) {
-        if self.bytes < MAX_KNOWN_BYTES && self.values.insert(value.to_vec()) {
+        // A generated key is also recognised by its form, so a flood of tokens must leave room for passwords.
+        let has_room =
+            self.bytes < MAX_KNOWN_BYTES / 2 || (self.bytes < MAX_KNOWN_BYTES && !secrets::is_generated(value));
+        if has_room && self.values.insert(value.to_vec()) {
             self.bytes += value.len();
         }
     }
 }
 
 /// Removes secrets from text. The default has no known secrets, and removes only those that it finds in the text.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Redactor {
     copies: Option<AhoCorasick>,
 }

@@ -114,7 +114,13 @@ impl Analysis {
 
     /// Takes the UTC time of the first entry of this file and of the next file. Files must come in that order.
     pub fn start_file(&mut self, first: Option<LogTime>, next_first: Option<LogTime>) {
+        self.state.clock.start_file(first);
         self.state.overlap.start_file(first, next_first);
+    }
+
+    /// Returns the zone in which the UTC times so far are the log's own.
+    pub fn zone(&self) -> &TimeZone {
+        self.state.clock.zone()
     }
 
     pub fn end_file(&mut self) -> FileCounts {
@@ -141,7 +147,6 @@ impl Analysis {
         state.dispatch_events(true);
 
         let mut outcome = state.outcome;
-        outcome.clock_jump = state.clock.jump.filter(|&time| state.selection.covers_time(time));
         outcome.summary.merge_queue_names();
         outcome.findings = state.event_rules.finish(end);
         if !state.selection.is_filtered() {
@@ -159,8 +164,7 @@ impl State {
     fn add_line(&mut self, line: &[u8], length: u64) {
         match self.classifier.classify(line) {
             Line::Entry(mut header) => {
-                header.time = self.clock.next_entry(header.time);
-                self.is_entry_skipped = !self.admit_entry(&header);
+                self.is_entry_skipped = !self.admit_entry(&mut header);
                 if self.is_entry_skipped {
                     return;
                 }
@@ -190,17 +194,24 @@ impl State {
         self.outcome.summary.totals.bytes += length;
     }
 
-    /// Counts the entry for its file. Returns whether it is in the selected interval and in no earlier file.
+    /// Counts the entry for its file, and converts its time to UTC. Returns whether it is in the selected interval and
+    /// in no earlier file.
     #[inline]
-    fn admit_entry(&mut self, header: &Header) -> bool {
+    fn admit_entry(&mut self, header: &mut Header) -> bool {
         self.file.has_rm_line = self.file.has_rm_line || is_resource_manager(header.logger);
-        self.is_past_until = self.selection.until.is_some_and(|until| header.time > until);
-        if !self.selection.covers_time(header.time) {
+        let local = header.time;
+        header.time = self.clock.next_entry(local);
+        let jump = self.clock.jump.take();
+        self.is_past_until = self.selection.until.is_some_and(|until| until.compare(local, header.time).is_gt());
+        if self.is_past_until || self.selection.since.is_some_and(|since| since.compare(local, header.time).is_lt()) {
             if !self.is_past_until && self.file.entries == 0 {
                 // The unreadable lines so far are older than the interval.
                 self.file.unreadable = 0;
             }
             return false;
+        }
+        if self.file.entries > 0 && jump.is_some() {
+            self.outcome.clock_jump = jump;
         }
         self.file.entries += 1;
         if self.overlap.is_repeated(header) {

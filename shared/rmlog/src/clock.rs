@@ -34,6 +34,21 @@ fn milliseconds(offset: Offset) -> i64 {
     i64::from(offset.seconds()) * SECOND
 }
 
+/// Returns the UTC time of the first of a log's local times. In an hour that occurs twice, the later times show which
+/// occurrence it is: only the first is followed by a step back.
+pub fn start_in_utc(zone: &TimeZone, mut times: impl Iterator<Item = LogTime>) -> Option<LogTime> {
+    let start = times.next()?;
+    let (first, second) = offsets(zone, start);
+    let mut latest = start;
+    let mut steps_back = |time: LogTime| {
+        latest = latest.max(time);
+        latest - time > MAX_DISTANCE
+    };
+    let is_first =
+        first == second || times.take_while(|&time| offsets(zone, time) == (first, second)).any(&mut steps_back);
+    Some(start - if is_first { first } else { second })
+}
+
 /// Converts the times of a log's entries, in the order of the log.
 pub struct Clock {
     zone: TimeZone,
@@ -56,6 +71,16 @@ impl Clock {
         Self { zone, known: 0..0, offsets: (0, 0), previous: None, jump: None }
     }
 
+    /// Returns the zone. It has become a fixed offset if the log has shown that the given zone's changes do not apply.
+    pub fn zone(&self) -> &TimeZone {
+        &self.zone
+    }
+
+    /// Takes the UTC time of the first entry of the next file.
+    pub fn start_file(&mut self, first: Option<LogTime>) {
+        self.previous = first.or(self.previous);
+    }
+
     /// Returns the UTC time of the next entry.
     #[inline]
     pub fn next_entry(&mut self, local: LogTime) -> LogTime {
@@ -67,11 +92,11 @@ impl Clock {
         utc
     }
 
-    /// A time in the repeated hour is its second occurrence if the log has already passed the first.
+    /// A time in the repeated hour is its second occurrence unless the log is known to be in the first.
     #[inline]
     fn nearest_occurrence(&self, local: LogTime) -> LogTime {
         let first = local - self.offsets.0;
-        if self.previous.is_some_and(|previous| previous - first > MAX_DISTANCE) {
+        if self.previous.is_none_or(|previous| previous - first > MAX_DISTANCE) {
             local - self.offsets.1
         } else {
             first
@@ -82,6 +107,10 @@ impl Clock {
     fn enter_period_of(&mut self, local: LogTime) {
         let start = local.0 - local.0.rem_euclid(CHANGE_STEP);
         self.known = start..start + CHANGE_STEP;
+        if let AmbiguousOffset::Gap { before, .. } = self.zone.to_ambiguous_timestamp(local.civil()).offset() {
+            // A clock in this zone would have skipped that time.
+            self.zone = TimeZone::fixed(before);
+        }
         self.offsets = offsets(&self.zone, local);
         if let Some(previous) = self.previous
             && local.0.rem_euclid(HOUR) < MAX_DISTANCE

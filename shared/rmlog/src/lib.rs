@@ -32,14 +32,14 @@ mod timeline;
 
 pub use analysis::{Analysis, Outcome};
 pub use bounded::{CappedList, Weighted};
-pub use clock::{to_local, to_utc};
+pub use clock::{start_in_utc, to_local, to_utc};
 pub use content::{Content, detect_content};
 pub use event::{ActivationLimit, ContainerSize, Event, EventKind, SkipReason};
 pub use findings::{Evidence, Finding, FindingId, RepeatedMessage};
 pub use layout::{Header, Level, time_of_line};
 pub use loggers::full_logger;
 pub use offset::utc_offset;
-pub use selection::Selection;
+pub use selection::{Bound, Selection};
 pub use summary::{ContainerCounts, Summary, Totals};
 pub use time::{HOUR, Interval, LogTime, MINUTE, SECOND};
 pub use timeline::{Row, Timeline, Wait};

@@ -1,24 +1,50 @@
 //! The part of the log that the user asks about: an interval, an application, a node or a queue.
 
+use std::cmp::Ordering;
+
+use jiff::tz::TimeZone;
 use yarn_model::{AppId, host_of};
 
+use super::clock::to_local;
 use super::event::Event;
 use super::time::LogTime;
 
+/// An end of the selected interval.
+#[derive(Clone, Copy, Debug)]
+pub enum Bound {
+    /// A time as the log writes it. In an hour that occurs twice, it stands for both occurrences.
+    Local(LogTime),
+    Utc(LogTime),
+}
+
+impl Bound {
+    pub fn local(self, zone: &TimeZone) -> LogTime {
+        match self {
+            Self::Local(time) => time,
+            Self::Utc(time) => to_local(zone, time),
+        }
+    }
+
+    /// Compares an entry's time with this bound.
+    #[inline]
+    pub(super) fn compare(self, local: LogTime, utc: LogTime) -> Ordering {
+        match self {
+            Self::Local(time) => local.cmp(&time),
+            Self::Utc(time) => utc.cmp(&time),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
-    pub since: Option<LogTime>,
-    pub until: Option<LogTime>,
+    pub since: Option<Bound>,
+    pub until: Option<Bound>,
     pub app: Option<AppId>,
     pub node: Option<String>,
     pub queue: Option<String>,
 }
 
 impl Selection {
-    pub fn covers_time(&self, time: LogTime) -> bool {
-        self.since.is_none_or(|since| time >= since) && self.until.is_none_or(|until| time <= until)
-    }
-
     /// Returns whether an application, a node or a queue is selected.
     pub fn is_filtered(&self) -> bool {
         self.app.is_some() || self.node.is_some() || self.queue.is_some()

@@ -12,8 +12,8 @@ pub const HOUR: i64 = 60 * MINUTE;
 
 const EPOCH: DateTime = date(1970, 1, 1).at(0, 0, 0, 0);
 
-/// Milliseconds since 1970-01-01 00:00. A parsed line has the daemon's local time. A selection and everything that
-/// an analysis returns are in UTC.
+/// Milliseconds since 1970-01-01 00:00. A parsed line has the daemon's local time. Everything that an analysis
+/// returns is in UTC.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LogTime(pub i64);
 

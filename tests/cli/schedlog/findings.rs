@@ -258,7 +258,7 @@ fn a_change_of_daylight_saving_time_changes_no_duration_and_no_finding() {
         let report = piped(text, &["--tz", zone]).json();
         let messages = column(&report["findings"], "message").join("\n");
         let asks_for_zone = report["notes"].to_string().contains("jump by an hour");
-        (report["summary"].clone(), messages, asks_for_zone)
+        (report["totals"]["entries"].as_u64().unwrap(), messages, asks_for_zone)
     };
     let wanted = facts(&on("2026-07-01", 0), "America/New_York");
     assert!(wanted.1.contains("blocked"), "{wanted:?}");
@@ -266,4 +266,42 @@ fn a_change_of_daylight_saving_time_changes_no_duration_and_no_finding() {
         assert_eq!(facts(&on(day, change), "America/New_York"), wanted, "{day}");
         assert!(facts(&on(day, change), "-05:00").2, "{day}");
     }
+}
+
+#[test]
+fn files_are_read_in_order_wherever_they_start_in_the_repeated_hour() {
+    let entry = only(&log("3.4.2-capacity-held-info"), |line| line.contains("Assigned container"));
+    let entry = entry.split_inclusive('\n').next().unwrap();
+    // One entry a minute from midnight in New York, where 01:00 comes twice.
+    let lines = |day: &str, minutes: std::ops::Range<u32>, hour_of: fn(u32) -> u32| -> String {
+        minutes.map(|minute| format!("{day} {:02}:{:02}:00{}", hour_of(minute), minute % 60, &entry[19..])).collect()
+    };
+    let autumn = |minutes| lines("2026-11-01", minutes, |minute| minute / 60 - u32::from(minute >= 120));
+    let directory = tempfile::TempDir::new().unwrap();
+    let read = |parts: &[String], flags: &[&str]| {
+        let mut command = schedlog(&["--tz", "America/New_York"]);
+        for (number, part) in parts.iter().enumerate().rev() {
+            let file = directory.path().join(number.to_string());
+            std::fs::write(&file, part).unwrap();
+            command.arg(file);
+        }
+        let report = command.args(flags).json();
+        assert!(!report["notes"].to_string().contains("incomplete"), "{:#}", report["notes"]);
+        format!("{} {} {}", report["totals"]["entries"], report["log"]["first"], report["log"]["last"]).replace('"', "")
+    };
+    let rotated = [autumn(0..100), autumn(100..140), autumn(140..240)];
+    assert_eq!(
+        read(&rotated, &[]),
+        "240 2026-11-01T00:00:00.000-04:00 2026-11-01T02:59:00.000-05:00"
+            .replace(".000", &entry[19..23].replace(',', "."))
+    );
+    assert!(read(&rotated[2..], &[]).contains("T01:20:00") && !read(&rotated[2..], &[]).contains("-04:00"));
+    assert!(read(&rotated, &["--since", "2026-11-01T06:00:00Z", "--until", "2026-11-01T06:59:59Z"]).starts_with("60 "));
+    assert!(read(&rotated, &["--since", "2026-11-01 01:00", "--until", "2026-11-01 01:59:59"]).starts_with("120 "));
+    assert!(read(&[autumn(0..200), autumn(70..240)], &[]).starts_with("240 "));
+
+    // A log that has the skipped hour of spring is not in that zone, so its own times are kept.
+    let spring = [lines("2026-03-08", 60..240, |minute| minute / 60)];
+    let part = read(&spring, &["--since", "2026-03-08 02:30", "--until", "2026-03-08 03:10:59"]);
+    assert!(part.starts_with("41 2026-03-08T02:30") && part.contains("T03:10:00"), "{part}");
 }

@@ -7,7 +7,7 @@ use clap::Parser;
 use yarn_error::Result;
 use yarn_logs::daemon_logs::{Zone, ZoneBasis};
 use yarn_model::{AppId, Severity};
-use yarn_rmlog::{LogTime, SECOND, Selection};
+use yarn_rmlog::{Bound, LogTime, SECOND, Selection};
 
 use crate::flags::check::CheckFlags;
 use crate::flags::common::CommonFlags;
@@ -78,15 +78,21 @@ impl SchedlogFlags {
     }
 
     pub(crate) fn selection(&self, now: SystemTime, zone: &Zone) -> Result<Selection> {
-        let to_utc = |moment: &Moment| match moment {
-            Moment::Local(time) => zone.to_utc(LogTime::from_civil(*time)),
-            _ => LogTime::from_utc(moment.at(now, &zone.rules)),
-        };
         // An end without milliseconds includes that whole second.
         let end_of_second = |time: LogTime| if time.0 % SECOND == 0 { time + (SECOND - 1) } else { time };
-        let since = self.since.as_ref().map(to_utc);
-        let until = self.until.as_ref().map(to_utc).map(end_of_second);
-        values::check_interval(since, until)?;
+        let bound = |moment: &Moment, round: fn(LogTime) -> LogTime| match moment {
+            Moment::Local(time) => Bound::Local(round(LogTime::from_civil(*time))),
+            _ => Bound::Utc(round(LogTime::from_utc(moment.at(now, &zone.rules)))),
+        };
+        let since = self.since.as_ref().map(|moment| bound(moment, |time| time));
+        let until = self.until.as_ref().map(|moment| bound(moment, end_of_second));
+        match (since, until) {
+            (Some(Bound::Utc(since)), Some(Bound::Utc(until))) => values::check_interval(Some(since), Some(until))?,
+            _ => values::check_interval(
+                since.map(|end| end.local(&zone.rules)),
+                until.map(|end| end.local(&zone.rules)),
+            )?,
+        }
         Ok(Selection { since, until, app: self.app, node: self.node.clone(), queue: self.queue.clone() })
     }
 }

@@ -75,12 +75,14 @@ pub fn read_files<'a>(flags: &'a SchedlogFlags, console: &'a Console) -> Result<
     let inferred_zone = logs.iter().map(|log| &log.zone).find(|zone| zone.basis != ZoneBasis::Host);
     let zone = flags.tz.as_ref().or(inferred_zone).cloned().unwrap_or_else(Zone::of_this_host);
     let mut reading = Reading::new(flags, console, zone, SystemTime::now())?;
-    reading.input.log_start = logs.iter().find_map(|log| reading.start_of(log));
     reading.input.errors = errors;
 
+    let mut logs: Vec<_> = logs.into_iter().map(|mut log| (log.start_in_utc(&reading.input.zone), log)).collect();
+    logs.order_by_key(|(start, _)| *start);
+    reading.input.log_start = logs.iter().find_map(|(start, _)| *start);
     let mut logs = logs.into_iter().peekable();
-    while let Some(log) = logs.next() {
-        reading.analysis.start_file(reading.start_of(&log), logs.peek().and_then(|next| reading.start_of(next)));
+    while let Some((start, log)) = logs.next() {
+        reading.analysis.start_file(start, logs.peek().and_then(|(next_start, _)| *next_start));
         reading.read_file(log)?;
     }
     if reading.input.files.is_empty() {
@@ -144,16 +146,12 @@ impl<'a> Reading<'a> {
         })
     }
 
-    fn start_of(&self, log: &LocalLog) -> Option<LogTime> {
-        log.first.map(|time| self.input.zone.to_utc(time))
-    }
-
     fn seek_since(&self) -> Option<LogTime> {
-        self.selection.since.map(|time| self.input.zone.before_repeated_hour(self.input.zone.to_local(time)))
+        self.selection.since.map(|time| self.input.zone.before_repeated_hour(time.local(&self.input.zone.rules)))
     }
 
     fn seek_until(&self) -> Option<LogTime> {
-        self.selection.until.map(|time| self.input.zone.after_repeated_hour(self.input.zone.to_local(time)))
+        self.selection.until.map(|time| self.input.zone.after_repeated_hour(time.local(&self.input.zone.rules)))
     }
 
     fn add_error(&mut self, name: &str, error: Error) {
@@ -218,6 +216,7 @@ impl<'a> Reading<'a> {
                 Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
                 Err(cause) => return Ok(Err(cause)),
             }
+            self.input.zone.rules = self.analysis.zone().clone();
             let events = self.analysis.take_events();
             if !events.is_empty() {
                 self.print_events(&events)?;
@@ -247,7 +246,9 @@ impl<'a> Reading<'a> {
             self.input.gaps.push(Gap::Overlap);
         }
         if let Some(time) = outcome.clock_jump {
-            self.input.gaps.push(Gap::ClockJump(self.input.zone.to_local(time)));
+            self.input
+                .gaps
+                .push(Gap::ClockJump { local: self.input.zone.to_local(time), zone: self.input.zone.name() });
         }
         let is_table = matches!(self.flags.common.display().format, Format::Table);
         for gap in &self.input.gaps {

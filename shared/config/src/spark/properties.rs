@@ -2,6 +2,7 @@
 //!
 //! The only crate that reads these as Java does would add 0.8 MB to yarn-fit, so it only checks this code in a test.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
@@ -19,12 +20,23 @@ static ESCAPE: LazyLock<Regex> = LazyLock::new(|| regex(r"((?:\\u[0-9a-fA-F]{4})
 
 /// Returns the keys and values in the order of the file. The values are trimmed, as Spark trims them.
 pub fn parse(text: &str) -> Vec<(String, String)> {
-    let lines = LINE.captures_iter(text).filter_map(|line| Some(CONTINUATION.replace_all(line.get(1)?.as_str(), "$1")));
     let setting = |line: &str| {
         let parts = SETTING.captures(line)?;
         Some((unescape(&parts[1]), unescape(&parts[2]).trim().to_owned()))
     };
-    lines.filter(|line| !line.is_empty()).filter_map(|line| setting(&line)).collect()
+    logical_lines(text).filter_map(|line| setting(&line)).collect()
+}
+
+/// Returns the key of a setting with a `\u` that four hexadecimal digits do not follow. Java refuses such a file.
+pub fn key_with_malformed_escape(text: &str) -> Option<String> {
+    let is_malformed = |escape: Captures| escape.get(2).is_some_and(|letter| letter.as_str() == "u");
+    let line = logical_lines(text).find(|line| ESCAPE.captures_iter(line).any(is_malformed))?;
+    Some(SETTING.captures(&line)?[1].to_owned())
+}
+
+fn logical_lines(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let lines = LINE.captures_iter(text).filter_map(|line| Some(CONTINUATION.replace_all(line.get(1)?.as_str(), "$1")));
+    lines.filter(|line| !line.is_empty())
 }
 
 fn unescape(text: &str) -> String {
@@ -65,6 +77,12 @@ mod tests {
         let name = "日次集計é".repeat(2000);
         let text = format!("# copied from C:\\users\\alice\nspark.app.name {name}\n");
         assert_eq!(parse(&text), pairs([("spark.app.name", &name)]));
+    }
+
+    #[test]
+    fn only_a_setting_can_have_a_malformed_escape() {
+        assert_eq!(key_with_malformed_escape("# C:\\users\na C:\\\\users \\u00e9\n"), None);
+        assert_eq!(key_with_malformed_escape("a 1\nb C:\\users\n").as_deref(), Some("b"));
     }
 
     proptest! {

@@ -59,6 +59,7 @@ pub struct Request {
 
 impl Request {
     pub fn read(command: &SubmitCommand, installation: &Installation) -> Result<Self> {
+        Settings::check_files(installation)?;
         let settings = Settings::merge(command, installation);
         let mode = Mode::from_settings(&settings, installation)?;
         validation::check(&settings, command, installation, mode)?;

@@ -63,6 +63,17 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Fails for a file that Spark could not read.
+    pub fn check_files(installation: &Installation) -> Result<()> {
+        for file in installation.defaults.iter().chain(&installation.properties_file) {
+            if let Some(key) = properties::key_with_malformed_escape(&file.text) {
+                return Err(Error::new(format!("Spark cannot read {}: {key} has a malformed \\u escape", file.path))
+                    .help("write each backslash twice"));
+            }
+        }
+        Ok(())
+    }
+
     pub fn merge(command: &SubmitCommand, installation: &Installation) -> Self {
         let mut settings = Self {
             by_key: BTreeMap::new(),

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use yarn_redact::KnownSecrets;
+use yarn_redact::Redactor;
 
 use super::section::Section;
 use crate::text::Origin;
@@ -21,7 +21,7 @@ pub struct Excerpts {
     /// The error that ended the input early.
     pub read_error: Option<io::Error>,
     /// The secrets of the whole input, if the excerpts are only a part of it.
-    pub secrets: Arc<KnownSecrets>,
+    pub secrets: Arc<Redactor>,
 }
 
 impl Excerpt {

@@ -15,7 +15,7 @@ pub use section::is_setup_file;
 use section::{HEADINGS, Section};
 use yarn_error::{Error, Result};
 use yarn_model::{AppId, Order};
-use yarn_redact::KnownSecrets;
+use yarn_redact::Redactor;
 
 use super::text::{Origin, Text, TextKind};
 use super::unescape::unescape;
@@ -81,7 +81,7 @@ pub fn read_container_log(bytes: &[u8], file_name: &str, origin: Origin) -> Vec<
     with_secrets(texts.collect(), &secrets)
 }
 
-fn with_secrets(mut texts: Vec<Text>, secrets: &Arc<KnownSecrets>) -> Vec<Text> {
+fn with_secrets(mut texts: Vec<Text>, secrets: &Arc<Redactor>) -> Vec<Text> {
     for text in &mut texts {
         text.secrets_of_input = Some(secrets.clone());
     }

@@ -1,11 +1,9 @@
 //! Asks the history servers for containers that have ended. The ResourceManager lists only running containers.
 
-use std::collections::BTreeMap;
-
 use yarn_client::rest::history::timeline;
 use yarn_client::rest::logs::{self, LogError};
 use yarn_model::history::{AppReport, Container};
-use yarn_model::{AttemptId, ContainerId, Gaps};
+use yarn_model::{AttemptId, CollectMap, Gaps};
 
 use super::app_history::{AppHistory, optional_list};
 
@@ -20,8 +18,7 @@ impl AppHistory<'_> {
     /// Returns the containers whose logs are in the bundle or have been aggregated.
     pub fn containers_with_stored_logs(&self, app: &AppReport, gaps: &mut Gaps) -> Vec<Container> {
         if let Some(bundled) = self.source.bundled_logs(app.id) {
-            let hosts: BTreeMap<ContainerId, String> =
-                bundled.files.into_iter().map(|file| (file.container, file.host)).collect();
+            let hosts = bundled.files.into_iter().map(|file| (file.container, file.host)).collect_map();
             return hosts.into_iter().map(|(id, host)| Container::on_host(id, Some(host))).collect();
         }
         if !app.has_ended() || app.is_access_denied() || !self.is_aggregation_enabled() {

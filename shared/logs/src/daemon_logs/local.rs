@@ -1,14 +1,14 @@
 //! A ResourceManager's log in a local file, or on standard input.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use yarn_error::{Error, Result};
 use yarn_model::AppId;
-use yarn_rmlog::{Content, Header, LogTime, MINUTE};
+use yarn_rmlog::{Content, HOUR, Header, LogTime, MINUTE};
 use yarn_text_input::TextInput;
 
 use super::index;
@@ -17,6 +17,8 @@ use super::zone::{Zone, ZoneBasis};
 
 /// This many bytes at the start of a file are used to detect its content and its time zone.
 const SAMPLE_SIZE: u64 = 1 << 20;
+/// This much of a pipe may be kept in memory, to see in which of two equal hours it starts.
+const MAX_READ_AHEAD: usize = 16 << 20;
 /// Threads write their entries a little out of order.
 const MAX_OUT_OF_ORDER: i64 = MINUTE;
 
@@ -104,6 +106,29 @@ impl LocalLog {
             zone = Zone::from_log_text(&tail);
         }
         Ok(Self { name, content, first, zone, access })
+    }
+
+    /// Returns the UTC time of the first entry. If its local time occurs twice, the file is read up to that hour's end.
+    pub fn start_in_utc(&mut self, zone: &Zone) -> Option<LogTime> {
+        if let Access::Seekable(path) | Access::Sequential(path) = &self.access
+            && let Ok(modified) = fs::metadata(path).and_then(|file| file.modified())
+            && LogTime::from_utc(modified) < zone.to_utc(self.first?) + HOUR
+        {
+            // It was last written before the second occurrence could have begun.
+            return Some(zone.to_utc(self.first?));
+        }
+        let first = self.first?;
+        let later_times = std::iter::once_with(|| {
+            let text: Box<dyn Read> = match &mut self.access {
+                Access::Stream(text) => Box::new(io::Cursor::new(text.peek(MAX_READ_AHEAD).ok()?)),
+                Access::Seekable(path) | Access::Sequential(path) => {
+                    Box::new(yarn_text_input::open(File::open(path).ok()?, &self.name).ok()?)
+                }
+            };
+            let lines = BufReader::new(text).split(b'\n').map_while(io::Result::ok);
+            Some(lines.filter_map(|line| Some(Header::parse_alone(&line)?.time)))
+        });
+        yarn_rmlog::start_in_utc(&zone.rules, [first].into_iter().chain(later_times.flatten().flatten()))
     }
 
     /// Returns a reader for the entries of the interval. It may include other entries too.

@@ -88,3 +88,10 @@ fn run_finder(finder: Finder, text: &[u8], trigger: Range<usize>, ranges: &mut V
 pub fn is_secret_setting(name: &str, value: &str) -> bool {
     sensitivity::sensitivity(name).is_secret_if_assigned(value.trim().as_bytes())
 }
+
+/// Returns whether all of a value would be removed even without a name.
+pub fn is_generated(value: &[u8]) -> bool {
+    let mut ranges = Vec::new();
+    keys::find_generated(value, &mut ranges);
+    ranges.contains(&(0..value.len()))
+}

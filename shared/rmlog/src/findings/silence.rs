@@ -56,7 +56,8 @@ impl Silences {
         }
 
         let gap = time - latest;
-        let is_daylight_saving_change = (HOUR..HOUR + MINUTE).contains(&gap) && time.0 % HOUR < MINUTE;
+        // The zone may be a fixed offset, which may end in half an hour.
+        let is_daylight_saving_change = (HOUR..HOUR + MINUTE).contains(&gap) && time.0 % (HOUR / 2) < MINUTE;
         if gap < MIN_GAP || is_daylight_saving_change || header.message.starts_with(b"STARTUP_MSG") {
             return;
         }

@@ -89,8 +89,8 @@ impl From<WireExecutor> for Executor {
 
 /// Parses a time such as `2026-03-01T14:30:00.729GMT`.
 pub fn parse_time(text: &str) -> Option<u64> {
-    let time: jiff::Timestamp = text.replace("GMT", "Z").parse().ok()?;
-    u64::try_from(time.as_millisecond()).ok()
+    let time = humantime::parse_rfc3339(&text.replace("GMT", "Z")).ok()?;
+    Some(time.duration_since(std::time::UNIX_EPOCH).ok()?.as_millis() as u64)
 }
 
 fn add_stages(application: &mut Application, stages: &[WireStage]) {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use yarn_logs::daemon_logs::Zone;
 use yarn_output::units;
 use yarn_output::units::Size;
-use yarn_rmlog::{ActivationLimit, CappedList, ContainerSize, Interval, LogTime, MINUTE, SECOND};
+use yarn_rmlog::{ActivationLimit, Bound, CappedList, ContainerSize, Interval, LogTime, MINUTE, SECOND};
 
 /// Formats UTC times as one log writes them.
 pub struct TimeFormat {
@@ -23,6 +23,10 @@ impl TimeFormat {
 
     pub fn short(&self, time: LogTime) -> String {
         if self.is_one_day { self.zone.to_local(time).civil().strftime("%T").to_string() } else { self.long(time) }
+    }
+
+    pub fn bound(&self, bound: Bound) -> String {
+        with_date(bound.local(&self.zone.rules))
     }
 
     pub fn long(&self, time: LogTime) -> String {

@@ -37,7 +37,10 @@ pub enum Gap {
     },
     Overlap,
     /// The times jump by an hour after this local time.
-    ClockJump(LogTime),
+    ClockJump {
+        local: LogTime,
+        zone: String,
+    },
     /// No event names the queue or node that was asked about.
     NeverNamed(String),
     Damaged {
@@ -61,9 +64,9 @@ impl Gap {
             Self::Overlap => "Some files have different entries for the same time. \
                 If they are the logs of two ResourceManagers, read them separately."
                 .into(),
-            Self::ClockJump(local) => format!(
-                "The log's times jump by an hour after {}. If daylight saving time began or ended then, durations \
-                 across it are wrong; pass the zone's name, as in --tz Europe/Paris.",
+            Self::ClockJump { local, zone } => format!(
+                "The log's times jump by an hour after {}, which the time zone {zone} does not explain. If daylight \
+                 saving time began or ended then, pass the name of the log's zone with --tz.",
                 with_date(*local)
             ),
             Self::NeverNamed(name) => format!("No event that was read names {name}."),

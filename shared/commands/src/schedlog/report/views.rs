@@ -60,10 +60,9 @@ impl SchedlogReport {
             let queue = prefixed(" in the queue ", selection.queue.as_ref());
             return format!("The log has no events{node}{queue}.");
         }
-        let with_date = |time| self.display.times.long(time);
-        let since = prefixed(" from ", selection.since.map(with_date));
-        let until = prefixed(" up to ", selection.until.map(with_date));
-        let start = prefixed("; it begins at ", self.display.log_start.map(with_date));
+        let since = prefixed(" from ", selection.since.map(|end| self.display.times.bound(end)));
+        let until = prefixed(" up to ", selection.until.map(|end| self.display.times.bound(end)));
+        let start = prefixed("; it begins at ", self.display.log_start.map(|time| self.display.times.long(time)));
         format!("The log has no entry{since}{until}{start}.")
     }
 

@@ -11,6 +11,7 @@ use std::sync::mpsc::{self, Receiver};
 use finder::{Finder, MIN_PHRASE_LENGTH, Match};
 use secrets::SecretSearch;
 use window::{KEPT_PER_END, KeptWindows, SectionSpan, Window};
+use yarn_redact::Redactor;
 
 use super::applications::INTRODUCTIONS;
 use super::excerpt::{Excerpt, Excerpts, count_lines};
@@ -52,7 +53,11 @@ pub fn filter(mut stream: impl Read) -> Excerpts {
             secrets.add(&chunk);
             if sender.send((chunk, is_last)).is_err() || is_last {
                 let excerpts = excerpts.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                return Excerpts { excerpts, read_error: result.err(), secrets: secrets.finish().into() };
+                return Excerpts {
+                    excerpts,
+                    read_error: result.err(),
+                    secrets: Redactor::new(&secrets.finish()).into(),
+                };
             }
         }
     })

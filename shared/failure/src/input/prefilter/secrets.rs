@@ -1,32 +1,37 @@
 //! Finds the secrets in the whole of a log. An excerpt may have a copy of one whose name is in a part that is dropped.
 
-use memchr::{memchr, memrchr};
+use memchr::{memchr, memchr_iter, memrchr, memrchr_iter};
 use yarn_redact::KnownSecrets;
 
 /// Beyond this many bytes only passwords with a usual name are found, because the whole search is slow.
 const MAX_FULLY_SEARCHED_BYTES: usize = 32 << 20;
+/// A name and its secret may be this many lines apart.
+const OVERLAP_LINES: usize = 4;
 
 #[derive(Default)]
 pub struct SecretSearch {
     secrets: KnownSecrets,
     searched_bytes: usize,
-    /// The start of the line in which the last chunk ended.
-    open_line: Vec<u8>,
+    /// The last lines of the previous chunk, of which the very last may be cut off.
+    end: Vec<u8>,
 }
 
 impl SecretSearch {
+    /// Only whole lines are searched, because the start of a secret must not be taken for all of it.
     pub fn add(&mut self, chunk: &[u8]) {
-        let first_end = memchr(b'\n', chunk).unwrap_or(chunk.len());
-        let last_end = memrchr(b'\n', chunk).unwrap_or(chunk.len());
-        let mut first_line = std::mem::replace(&mut self.open_line, chunk[last_end..].to_vec());
-        first_line.extend_from_slice(&chunk[..first_end]);
-        self.search(&first_line);
-        self.search(&chunk[first_end..last_end]);
+        let mut seam = std::mem::take(&mut self.end);
+        let first_lines = memchr_iter(b'\n', chunk).take(OVERLAP_LINES).last().unwrap_or(chunk.len());
+        seam.extend_from_slice(&chunk[..first_lines]);
+        self.search(&seam);
+        if let Some((first, last)) = memchr(b'\n', chunk).zip(memrchr(b'\n', chunk)) {
+            self.search(&chunk[first..last]);
+            self.end = chunk[memrchr_iter(b'\n', chunk).nth(OVERLAP_LINES).unwrap_or(0)..].to_vec();
+        }
     }
 
     pub fn finish(mut self) -> KnownSecrets {
-        let last_line = std::mem::take(&mut self.open_line);
-        self.search(&last_line);
+        let end = std::mem::take(&mut self.end);
+        self.search(&end);
         self.secrets
     }
 
@@ -48,9 +53,9 @@ mod tests {
 
     #[test]
     fn a_secret_is_found_wherever_a_chunk_ends() {
-        let text = b"first\nexport DB_PASSWORD=Madeup2026\nlast\n--token Another2027";
+        let text = b"first\n--password\nMadeup2026\nlast\n--token Another2027";
         for searched_bytes in [0, MAX_FULLY_SEARCHED_BYTES] {
-            for end in 6..40 {
+            for end in 6..32 {
                 let mut search = SecretSearch { searched_bytes, ..SecretSearch::default() };
                 search.add(&text[..end]);
                 search.add(&text[end..]);
