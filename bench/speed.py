@@ -97,7 +97,10 @@ def live(nodes: int) -> bool:
     meets_yarn_target = target(
         "time against yarn", costs["yarn-fit"].ms / costs["yarn"].ms, 1 / (20 if is_small else 1.2)
     )
-    return target("time against curl", costs["yarn-fit"].ms / costs["curl"].ms, 1.25 if is_small else 0.75) and meets_yarn_target
+    return (
+        target("time against curl", costs["yarn-fit"].ms / costs["curl"].ms, 1.25 if is_small else 0.75)
+        and meets_yarn_target
+    )
 
 
 def formats(nodes: int) -> None:
