@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::support::bundles::signal;
+use crate::support::bundles::{signal, spawn_for_signals};
 use crate::support::judge::{Case, Truth};
 use crate::support::lab::Lab;
 use crate::support::{Run, yarn_exit, yarn_fit};
@@ -136,7 +136,7 @@ fn every_way_out(release: &str) {
     let signals = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
     for (earlier, number) in signals.into_iter().enumerate() {
         let (relay, stalled) = stalling_relay(rm);
-        let mut child = yarn_fit(job).args(["--rm", &relay]).stdout(Stdio::null()).spawn().unwrap();
+        let mut child = spawn_for_signals(yarn_fit(job).args(["--rm", &relay]).stdout(Stdio::null()));
         stalled.recv_timeout(Duration::from_secs(60)).unwrap();
         signal(&child, number);
         assert_eq!(child.wait().unwrap().signal(), Some(number));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
@@ -90,6 +91,17 @@ pub fn unpack(packed: &[u8]) -> Files {
 pub fn names_in(folder: &Path) -> Vec<String> {
     let names = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
     names.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+/// The tests may run under nohup, where a command correctly keeps ignoring SIGHUP.
+pub fn spawn_for_signals(command: &mut Command) -> Child {
+    let reset_sighup = || {
+        // SAFETY: setting a signal's disposition has no preconditions.
+        unsafe { libc::signal(libc::SIGHUP, libc::SIG_DFL) };
+        Ok(())
+    };
+    // SAFETY: `signal` is async-signal-safe.
+    unsafe { command.pre_exec(reset_sighup) }.spawn().unwrap()
 }
 
 pub fn signal(child: &Child, signal: i32) {

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use crate::support::bundles::{collect, collecting, names_in, signal, wait_until};
+use crate::support::bundles::{collect, collecting, names_in, signal, spawn_for_signals, wait_until};
 use crate::support::replay::{Mock, Request, intercept, recording};
 use crate::support::replies::real_reply;
 use crate::support::{Run, yarn_schedlog};
@@ -173,13 +173,7 @@ fn the_level_is_restored_after_any_signal() {
         let (rm, level) = old_rm("", false);
         let folder = tempfile::tempdir().unwrap();
         let mut command = collecting(folder.path(), &scheduler(&rm, &["--debug-log", "5m", "--quiet"]));
-        // The tests may run under nohup, where the command correctly keeps ignoring SIGHUP.
-        let reset_sighup = || {
-            unsafe { libc::signal(libc::SIGHUP, libc::SIG_DFL) };
-            Ok(())
-        };
-        unsafe { std::os::unix::process::CommandExt::pre_exec(&mut command, reset_sighup) };
-        let child = command.stderr(Stdio::piped()).spawn().unwrap();
+        let child = spawn_for_signals(command.stderr(Stdio::piped()));
         wait_until(|| *level.lock().unwrap() == "DEBUG");
         signal(&child, sent);
         let output = child.wait_with_output().unwrap();
