@@ -22,6 +22,12 @@ static PASSWORD_NAMES: LazyLock<AhoCorasick> = LazyLock::new(|| {
     AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(names).expect("a few short words")
 });
 
+/// The launch scripts of containers are full of the variable `PWD`, which is no password there.
+fn is_working_directory(text: &[u8], name_start: usize) -> bool {
+    let (before, rest) = text.split_at(name_start);
+    before.ends_with(b"$") || rest.starts_with(b"PWD}") || before.ends_with(b"export ") && rest.starts_with(b"PWD=\"/")
+}
+
 /// The secrets that were found so far. A job may print one again without its name.
 #[derive(Clone, Debug, Default)]
 pub struct KnownSecrets {
@@ -45,8 +51,7 @@ impl KnownSecrets {
     pub fn learn_passwords(&mut self, text: &[u8]) {
         let mut read_up_to = 0;
         for name in PASSWORD_NAMES.find_iter(text) {
-            // The launch scripts of containers are full of `$PWD`.
-            if name.start() >= read_up_to && !text[..name.start()].ends_with(b"$") {
+            if name.start() >= read_up_to && !is_working_directory(text, name.start()) {
                 let before = name.start().saturating_sub(MAX_LINE_BYTES);
                 let start = memchr::memrchr(b'\n', &text[before..name.start()]).map_or(before, |end| before + end + 1);
                 let after = &text[name.end()..text.len().min(name.end() + MAX_LINE_BYTES)];

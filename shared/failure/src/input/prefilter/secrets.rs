@@ -52,6 +52,14 @@ mod tests {
     use super::*;
 
     #[test]
+    fn late_in_a_log_pwd_is_a_password_unless_it_is_the_working_directory() {
+        let mut search = SecretSearch { searched_bytes: MAX_FULLY_SEARCHED_BYTES, ..SecretSearch::default() };
+        search.add(b"export PWD=\"/data/Work2026\"\n\n\ncd $PWD {{PWD}} && isql 'UID=etl;PWD=Madeup2026'\n");
+        let redactor = Redactor::new(&search.finish());
+        assert_eq!(redactor.text("Madeup2026 in /data/Work2026"), "[redacted] in /data/Work2026");
+    }
+
+    #[test]
     fn a_secret_is_found_wherever_a_chunk_ends() {
         let text = b"first\n--password\nMadeup2026\nlast\n--token Another2027";
         for searched_bytes in [0, MAX_FULLY_SEARCHED_BYTES] {
