@@ -1,6 +1,6 @@
 //! Recognises the containers and files in the output of `yarn logs`.
 
-use memchr::{memchr, memmem};
+use memchr::memmem;
 use yarn_model::ContainerId;
 
 use crate::text::{Origin, TextKind};
@@ -24,12 +24,7 @@ impl Section {
     /// Returns the section that follows this one, if there is a heading at `position`.
     pub fn next(&self, bytes: &[u8], position: usize) -> Option<Self> {
         let (before, rest) = bytes.split_at(position);
-        let mut heading = &rest[..rest.len().min(MAX_HEADING_LENGTH)];
-        // Most headings are of this kind, and decoding the lines after them takes time.
-        if heading.starts_with(b"LogType:") {
-            heading = &heading[..memchr(b'\n', heading).unwrap_or(heading.len())];
-        }
-        let heading = String::from_utf8_lossy(heading);
+        let heading = String::from_utf8_lossy(&rest[..rest.len().min(MAX_HEADING_LENGTH)]);
         if let Some(after_label) = heading.strip_prefix("LogType:") {
             if before.ends_with(b"End of ") {
                 return Some(Self { file: None, is_after_file: true, ..self.clone() });
