@@ -25,7 +25,9 @@ static PASSWORD_NAMES: LazyLock<AhoCorasick> = LazyLock::new(|| {
 /// The launch scripts of containers are full of the variable `PWD`, which is no password there.
 fn is_working_directory(text: &[u8], name_start: usize) -> bool {
     let (before, rest) = text.split_at(name_start);
-    before.ends_with(b"$") || rest.starts_with(b"PWD}") || before.ends_with(b"export ") && rest.starts_with(b"PWD=\"/")
+    before.ends_with(b"$")
+        || before.ends_with(b"{") && rest.starts_with(b"PWD}")
+        || before.ends_with(b"export ") && rest.starts_with(b"PWD=\"/")
 }
 
 /// The secrets that were found so far. A job may print one again without its name.

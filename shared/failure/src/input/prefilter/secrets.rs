@@ -60,6 +60,13 @@ mod tests {
     }
 
     #[test]
+    fn late_in_a_log_a_variable_that_ends_in_pwd_is_not_the_working_directory() {
+        let mut search = SecretSearch { searched_bytes: MAX_FULLY_SEARCHED_BYTES, ..SecretSearch::default() };
+        search.add(b"connect ${DB_PWD} --token Madeup2026\n");
+        assert_eq!(Redactor::new(&search.finish()).text("not Madeup2026 here"), "not [redacted] here");
+    }
+
+    #[test]
     fn a_secret_is_found_wherever_a_chunk_ends() {
         let text = b"first\n--password\nMadeup2026\nlast\n--token Another2027";
         for searched_bytes in [0, MAX_FULLY_SEARCHED_BYTES] {
